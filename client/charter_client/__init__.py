@@ -1,0 +1,1 @@
+"""Charter for agents: load a released bundle and assemble each turn from it."""

@@ -1,0 +1,1 @@
+"""Checks: pure functions from a catalogue to findings."""
