@@ -1,0 +1,77 @@
+"""Titles and keys for rules that came without any."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from rules.formats.limits import MAX_KEY_CHARS
+from rules.formats.tags import TAG
+
+GLANCE = 400
+"""How much of a text its name is drawn from."""
+PHRASE_CHARS = 70
+SLUG_BYTES = 32
+KEY_WORDS = 4
+
+MARKUP = re.compile(
+    r"""^\s*(?:[-*+•>]|\#+|\d+[.)]|!!!|```\w*|~~~\w*)(?:\s|$)
+      | \{%.*?%\} | \{\#.*?\} | </?[\w-]+(?:\s[^<>]*)?> | \[\^\w+\] | (?<=\])\([^()\s]*\)
+      | ^[\s|:=-]+$""",
+    re.VERBOSE | re.MULTILINE,
+)
+EMPHASIS = re.compile(r"[*`\[\]]")
+OPAQUE = re.compile(r"[!-~]{28,}|(?=[!-~]*\d)(?=[!-~]*[A-Za-z])[!-~]{12,}")
+"""Addresses and likely secrets: a copy cut short in a title could not be recognised and masked."""
+FIRST_SENTENCE = re.compile(r".{12,}?(?:(?<!e\.g)(?<!i\.e)[.!?](?=\s)|[。！？])")
+CUT_WORD = re.compile(r"[!-~]+$")
+FILLER = {"a", "an", "and", "are", "as", "be", "for", "in", "is", "it", "of", "or", "that", "the"}
+FILLER |= {"this", "to", "with", "you", "your"}
+
+
+def phrase(text: str) -> str:
+    """The opening words of a text, without markup."""
+    text = text[:GLANCE]
+    if tag := TAG.match(text):
+        text = text[tag.end() :]
+    words = " ".join(OPAQUE.sub("…", EMPHASIS.sub("", MARKUP.sub(" ", text))).split())
+    if sentence := FIRST_SENTENCE.match(words):
+        words = sentence[0]
+    if len(words) > PHRASE_CHARS:
+        return CUT_WORD.sub("", words[:PHRASE_CHARS]).rstrip(" ,;:") + "…"
+    return words.strip(" .:。：#|")
+
+
+def title(heading: str, opening: str) -> str:
+    return ": ".join(filter(None, (heading, opening))) or "Untitled"
+
+
+def key_stem(heading: str, opening: str) -> str:
+    return ".".join(filter(None, (_slug(heading), _slug(opening)))) or "rule"
+
+
+def _slug(words: str) -> str:
+    # A key outlives its text, so it takes no figures, which change, and no addresses.
+    plain = (word for word in words.casefold().split() if not re.search(r"[\d@]", word))
+    parts = re.split(r"[\s_/,，、：:-]+", " ".join(plain))
+    kept = [word for part in parts if (word := re.sub(r"\W", "", part)) and word not in FILLER]
+    del kept[KEY_WORDS:]
+    while len(kept) > 1 and len("-".join(kept).encode()) > SLUG_BYTES:
+        kept.pop()
+    return "-".join(kept).encode()[:SLUG_BYTES].decode(errors="ignore")
+
+
+class Keys:
+    """Hands out keys that differ from each other and from those taken, even ignoring case."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self.taken = {key.casefold() for key in taken}
+        self.repeats: Counter[str] = Counter()
+
+    def claim(self, stem: str) -> str:
+        key = stem
+        while key.casefold() in self.taken:
+            self.repeats[stem] += 1
+            suffix = f"-{self.repeats[stem] + 1}"
+            key = stem[: MAX_KEY_CHARS - len(suffix)] + suffix
+        self.taken.add(key.casefold())
+        return key
