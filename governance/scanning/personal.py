@@ -62,7 +62,7 @@ NUMBERS: list[tuple[str, re.Pattern[str], Callable[[str], bool]]] = [
 
 
 def scan_numbers(text: str) -> list[Span]:
-    """Card, bank account and identity numbers, checked by their check digits where they have any."""
+    """Card, bank account and identity numbers, with valid check digits where they have any."""
     if not re.search(r"\d\d", text):
         return []
     return merged(
