@@ -1,4 +1,17 @@
+import pytest
 from hypothesis import settings
+
+from tests.team import Team
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def team(db):
+    return Team("acme")
+
+
+@pytest.fixture
+def other_team(db):
+    return Team("globex")

@@ -1,0 +1,61 @@
+"""Bearer tokens, checked against the database on every request so that revoking acts at once."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import connection
+from django.utils import timezone
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+
+from governance.models.tokens import digest
+from governance.roles import MACHINE_ROLES, Actor, rank
+
+# Raw, because building this query in the ORM takes longer than all the rest of a bundle read.
+QUERY = """
+SELECT member.tenant_id, member.id, account.username, member.role,
+       token.role, token.name, token.prompts, token.environments, token.memory, ({also})
+FROM governance_token token
+JOIN governance_member member ON member.id = token.owner_id
+JOIN auth_user account ON account.id = member.user_id
+WHERE token.digest = %s AND token.revoked_at IS NULL AND member.active AND account.is_active
+  AND (token.expires_at IS NULL OR token.expires_at > %s)
+"""
+
+
+def identify(secret: str, also: str = "NULL", params: Sequence[Any] = ()) -> tuple[Actor, Any]:
+    """The actor behind a token, and the value of `also`: a subquery that may use `member`."""
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    with connection.cursor() as cursor:
+        cursor.execute(QUERY.format(also=also), [*params, digest(secret), now])
+        row = cursor.fetchone()
+    if row is None:
+        raise AuthenticationFailed("The token is unknown, expired or revoked.")
+    tenant, member, name, member_role, role, token, prompts, environments, memory, value = row
+    actor = Actor(
+        tenant_id=tenant,
+        member_id=member,
+        name=name,
+        role=role if role in MACHINE_ROLES else min(role, member_role, key=rank),
+        token_name=token,
+        prompts=tuple(json.loads(prompts)),
+        environments=tuple(json.loads(environments)),
+        memory=bool(memory),
+    )
+    return actor, value
+
+
+class TokenAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[Actor, Any] | None:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "bearer":
+            raise AuthenticationFailed("Send a token, as `Authorization: Bearer TOKEN`.")
+        return self.identify(request, secret.strip())
+
+    def identify(self, request: Request, secret: str) -> tuple[Actor, Any]:
+        return identify(secret)
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"

@@ -1,0 +1,36 @@
+"""What the OpenAPI schema says of every endpoint."""
+
+from typing import Any
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.openapi import AutoSchema
+
+PROBLEM = {
+    "type": "object",
+    "required": ["title", "status", "detail"],
+    "properties": {
+        "title": {"type": "string"},
+        "status": {"type": "integer"},
+        "detail": {"type": "string"},
+    },
+}
+
+
+class Schema(AutoSchema):
+    def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
+        operation = super().get_operation(*args, **kwargs)
+        if operation:
+            operation["responses"]["4XX"] = {
+                "description": "An RFC 9457 problem.",
+                "content": {"application/problem+json": {"schema": PROBLEM}},
+            }
+        return operation
+
+
+class BearerScheme(OpenApiAuthenticationExtension):
+    target_class = "governance.api.authentication.TokenAuthentication"
+    match_subclasses = True
+    name = "token"
+
+    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}

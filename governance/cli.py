@@ -1,0 +1,46 @@
+"""The `charter` command."""
+
+import os
+import sys
+from importlib import import_module
+
+STANDALONE = {
+    "check": "rules.management.commands.check_prompt",
+    "import": "rules.management.commands.import_prompt",
+    "export": "rules.management.commands.export",
+    "push": "rules.management.commands.push",
+    "pull": "routing.management.commands.pull",
+}
+"""Commands for a laptop or a pipeline. They load no settings, so they make no data folder."""
+
+USAGE = """\
+usage: charter COMMAND [options]
+
+On the server:
+  serve     migrate, then run the web server, a worker and the scheduler
+  token     issue an API token
+
+Anywhere:
+  check     find faults in prompt files, with no server
+
+Against CHARTER_URL, with CHARTER_TOKEN:
+  import    propose a prompt file as a change
+  export    write a prompt to a folder, one file per rule
+  push      propose such a folder as a change
+  pull      download the released bundle
+
+`charter COMMAND --help` lists a command's options."""
+
+
+def main() -> None:
+    argv = ["charter", *sys.argv[1:]]
+    command = argv[1] if len(argv) > 1 else "--help"
+    if command in ("--help", "-h"):
+        print(USAGE)
+    elif command in STANDALONE:
+        import_module(STANDALONE[command]).Command().run_from_argv(argv)
+    else:
+        from django.core.management import execute_from_command_line
+
+        os.environ.setdefault("DJANGO_SETTINGS_MODULE", "governance.settings")
+        execute_from_command_line(argv)

@@ -1,0 +1,6 @@
+from governance.models.audit import AuditEvent
+from governance.models.jobs import Job
+from governance.models.tenants import Member, Tenant
+from governance.models.tokens import Token
+
+__all__ = ["AuditEvent", "Job", "Member", "Tenant", "Token"]

@@ -1,0 +1,185 @@
+"""Django's settings, read from the environment. The defaults are the embedded installation."""
+
+from pathlib import Path
+from typing import Any
+
+import django_stubs_ext
+import environ
+from platformdirs import user_data_path
+
+from governance.data_folder import generated_secret
+
+django_stubs_ext.monkeypatch()
+env = environ.Env()
+
+BASE_DIR = Path(__file__).resolve().parent.parent
+DATA_DIR = Path(env.str("CHARTER_DATA_DIR", "") or user_data_path("charter")).resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+DEBUG = False
+SECRET_KEY = env.str("CHARTER_SECRET_KEY", "") or generated_secret(DATA_DIR)
+PUBLIC_URL = env.str("CHARTER_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("CHARTER_ALLOWED_HOSTS", default=[])]
+
+INSTALLED_APPS = [
+    "governance",
+    "rules",
+    "memory",
+    "routing",
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+    "simple_history",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "governance.api.middleware.api_shortcut",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "governance.web.middleware.acting_member",
+    "governance.web.middleware.content_security_policy",
+]
+ROOT_URLCONF = "governance.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BASE_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["django.contrib.humanize.templatetags.humanize"],
+        },
+    }
+]
+TIME_ZONE = env.str("CHARTER_TIME_ZONE", "UTC")
+USE_I18N = False
+
+# Database, cache and jobs
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "charter.db"}
+if env.str("DATABASE_URL", ""):
+    database = env.db_url("DATABASE_URL")
+if "sqlite" in database["ENGINE"]:
+    tuning = {
+        # A deferred transaction that later writes fails at once when another writer holds the lock.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+    }
+else:
+    tuning = {"server_side_binding": True, "prepare_threshold": 5}
+DATABASES = {
+    "default": {**database, "CONN_MAX_AGE": None, "OPTIONS": tuning | database.get("OPTIONS", {})}
+}
+
+REDIS_URL = env.str("REDIS_URL", "")
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}
+}
+CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{DATA_DIR / 'broker.db'}"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+
+# Requests
+
+MAX_REQUEST_BYTES = 32 * 1024 * 1024
+DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_REQUEST_BYTES
+FILE_UPLOAD_MAX_MEMORY_SIZE = MAX_REQUEST_BYTES
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000
+
+# Sign-in
+
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "home"
+
+# Pages
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [BASE_DIR / "static"]
+WHITENOISE_USE_FINDERS = True
+UNFOLD = {
+    "SITE_TITLE": "Charter",
+    "SITE_HEADER": "Charter",
+    "SITE_SYMBOL": "gavel",
+    "SITE_URL": None,
+    "SITE_SUBHEADER": "governance.web.navigation.tenant_name",
+    "SIDEBAR": {"navigation": "governance.web.navigation.sidebar"},
+    "STYLES": [f"{STATIC_URL}governance/charter.css"],
+    "SCRIPTS": [f"{STATIC_URL}governance/charter.js"],
+}
+
+# API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["governance.api.authentication.TokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["governance.api.permissions.HasPermission"],
+    "DEFAULT_PARSER_CLASSES": ["governance.api.parsers.StrictJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "governance.api.pagination.Pages",
+    "DEFAULT_SCHEMA_CLASS": "governance.api.schema.Schema",
+    "EXCEPTION_HANDLER": "governance.api.problems.handle_exception",
+    "UNAUTHENTICATED_USER": None,
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Charter",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
+
+# Outside services, all off until the operator sets them
+
+LANGUAGE_MODEL = {
+    "api": env.str("CHARTER_LLM_API", "openai-chat"),
+    "url": env.str("CHARTER_LLM_URL", ""),
+    "key": env.str("CHARTER_LLM_KEY", ""),
+    "model": env.str("CHARTER_LLM_MODEL", ""),
+}
+EMAIL_ENABLED = bool(env.str("CHARTER_EMAIL_URL", ""))
+vars().update(env.email_url_config(env.str("CHARTER_EMAIL_URL", "") or "dummymail://"))
+DEFAULT_FROM_EMAIL = env.str("CHARTER_EMAIL_FROM", "charter@localhost")
+ALLOW_INTERNAL_WEBHOOKS = env.bool("CHARTER_ALLOW_INTERNAL_WEBHOOKS", False)
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Django logs every 4xx with its path, and a path can hold a subject's id.
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

@@ -1,0 +1,25 @@
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from governance.health import healthz
+from governance.web.errors import error_view
+from governance.web.home import home
+from governance.web.site import site
+
+urlpatterns = [
+    # First, because bundle reads are most of the traffic and patterns are tried in order.
+    path("", include("routing.urls")),
+    path("", include("memory.urls")),
+    path("", include("rules.urls")),
+    path("", include("governance.accounts.urls")),
+    path("", home, name="home"),
+    path("healthz", healthz, name="healthz"),
+    path("api/schema", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
+    path("admin/", site.urls),
+]
+
+handler400 = error_view(400, "The request could not be read.")
+handler403 = error_view(403, "Your role does not allow this.")
+handler404 = error_view(404, "There is nothing at this address.")
+handler500 = error_view(500, "Something went wrong, and the server's log says what.")
