@@ -19,6 +19,9 @@ usage: charter COMMAND [options]
 On the server:
   serve     migrate, then run the web server, a worker and the scheduler
   token     issue an API token
+  recover   print a link that sets a forgotten password
+  migrate   bring the database up to date
+  worker    run one more worker
 
 Anywhere:
   check     find faults in prompt files, with no server

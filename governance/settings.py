@@ -2,12 +2,15 @@
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from django.http.request import split_domain_port
 from platformdirs import user_data_path
 
 from governance.data_folder import generated_secret
+from governance.installed import CHARTER_APPS
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -18,14 +21,21 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 DEBUG = False
 SECRET_KEY = env.str("CHARTER_SECRET_KEY", "") or generated_secret(DATA_DIR)
-PUBLIC_URL = env.str("CHARTER_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("CHARTER_ALLOWED_HOSTS", default=[])]
+PUBLIC_URL = env.str("CHARTER_PUBLIC_URL", "").strip().rstrip("/") or "http://127.0.0.1:8000"
+public = urlsplit(PUBLIC_URL)
+ALLOWED_HOSTS = [
+    *("127.0.0.1", "localhost", "[::1]"),
+    split_domain_port(public.netloc)[0],
+    *(host.strip() for host in env.list("CHARTER_ALLOWED_HOSTS", default=[])),
+]
+CSRF_TRUSTED_ORIGINS = [f"{public.scheme}://{public.netloc}"]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = public.scheme == "https"
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("CHARTER_PROXIES", 0)
+if ALLAUTH_TRUSTED_PROXY_COUNT:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 
 INSTALLED_APPS = [
-    "governance",
-    "rules",
-    "memory",
-    "routing",
+    *CHARTER_APPS,
     "unfold",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -99,7 +109,15 @@ REDIS_URL = env.str("REDIS_URL", "")
 CACHES = {
     "default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}
 }
-CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{DATA_DIR / 'broker.db'}"
+BROKER_FILE = DATA_DIR / "broker.db"
+CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}"
+# A request does not wait for a broker that is down.
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "schedule")
+# Installations that share a Redis must not take each other's messages.
+CELERY_TASK_DEFAULT_QUEUE = f"charter:{database['NAME']}"
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
@@ -120,6 +138,13 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = LOGIN_URL
+PASSWORD_RESET_TIMEOUT = 60 * 60
+ACCOUNT_ADAPTER = "governance.accounts.adapter.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Charter] "
+ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
 
 # Pages
 
@@ -171,6 +196,7 @@ LANGUAGE_MODEL = {
 }
 EMAIL_ENABLED = bool(env.str("CHARTER_EMAIL_URL", ""))
 vars().update(env.email_url_config(env.str("CHARTER_EMAIL_URL", "") or "dummymail://"))
+EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.str("CHARTER_EMAIL_FROM", "charter@localhost")
 ALLOW_INTERNAL_WEBHOOKS = env.bool("CHARTER_ALLOW_INTERNAL_WEBHOOKS", False)
 

@@ -1,6 +1,7 @@
 from governance.models.audit import AuditEvent
+from governance.models.invitations import Invitation
 from governance.models.jobs import Job
 from governance.models.tenants import Member, Tenant
 from governance.models.tokens import Token
 
-__all__ = ["AuditEvent", "Job", "Member", "Tenant", "Token"]
+__all__ = ["AuditEvent", "Invitation", "Job", "Member", "Tenant", "Token"]

@@ -15,6 +15,7 @@ ROLE_MEMORY = timedelta(days=7)
 class Tenant(models.Model):
     slug = models.SlugField(unique=True, allow_unicode=True)
     name = models.CharField(max_length=100)
+    is_demo = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

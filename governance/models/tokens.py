@@ -1,14 +1,21 @@
 import hashlib
+from typing import Self
 
 from django.db import models
+from django.utils import timezone
 
-from governance.roles import Role
-from governance.scoping import ScopedModel
+from governance.roles import MACHINE_ROLES, Role
+from governance.scoping import ScopedModel, ScopedQuerySet
 
 
 def digest(secret: str) -> str:
     """Secrets are random and long, so a fast hash protects them."""
     return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class TokenQuerySet(ScopedQuerySet["Token"]):
+    def live(self) -> Self:
+        return self.filter(revoked_at=None).exclude(expires_at__lte=timezone.now())
 
 
 class Token(ScopedModel):
@@ -26,5 +33,11 @@ class Token(ScopedModel):
     expires_at = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField(null=True, editable=False)
 
+    objects = TokenQuerySet.as_manager()  # type: ignore[misc]
+
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_machine(self) -> bool:
+        return self.role in MACHINE_ROLES

@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from governance.jobs.worker import THREADS, work
+
+
+class Command(BaseCommand):
+    help = "Run jobs, beside the worker that `charter serve` starts."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--threads", type=int, default=THREADS, help="default: %(default)s")
+
+    def handle(self, *, threads: int, **options: Any) -> None:
+        if threads < 1:
+            raise CommandError("--threads must be 1 or more.")
+        work(threads=threads)

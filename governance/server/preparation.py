@@ -1,0 +1,27 @@
+"""What `charter serve` does before it listens, in a process that then gives its memory back."""
+
+import sys
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import OperationalError
+
+from governance.accounts.operator import setup_link
+from governance.celery import app
+from governance.server.demo_tenant import run_demo
+
+
+def prepare(*, demo: bool) -> None:
+    # No worker runs yet, and the demo's changes must pass their checks to be merged.
+    app.conf.task_always_eager = True
+    try:
+        call_command("migrate", verbosity=0, skip_checks=True)
+    except OperationalError as error:
+        sys.exit(f"The database cannot be used: {error}")
+    hints = run_demo() if demo else []
+    print(f"\nCharter is starting at {settings.PUBLIC_URL}, with its data in {settings.DATA_DIR}")
+    if hints:
+        print("", *hints, sep="\n")
+    if link := setup_link():
+        print(f"\nSet up the first admin with this one-time link:\n\n  {link}")
+    print(flush=True)

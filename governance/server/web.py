@@ -1,0 +1,38 @@
+"""The web server."""
+
+from importlib import import_module
+from typing import Any
+
+from django.conf import settings
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from governance.server.processes import GRACE_SECONDS, follow_parent
+
+# One thread is fastest, but lets a slow page hold up bundle reads.
+BLOCKING_THREADS = 4
+
+
+def serve_web(address: str, port: int, workers: int) -> None:
+    """Answer requests until SIGTERM or Ctrl-C."""
+    Granian(
+        "governance.wsgi:application",
+        address=address,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=workers,
+        blocking_threads=BLOCKING_THREADS,
+        respawn_failed_workers=True,
+        workers_kill_timeout=GRACE_SECONDS,
+        log_level=LogLevels.error,
+    ).serve(target_loader=_load_application, wrap_loader=False)
+
+
+def _load_application() -> Any:
+    follow_parent()
+    from governance.wsgi import application
+
+    # Now, so that the first request does not pay for it.
+    import_module(settings.ROOT_URLCONF)
+    return application
