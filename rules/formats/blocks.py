@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from charter_client.catalogue import SAFETY
 from rules.formats.spans import Unbreakable
 from rules.formats.tags import tagged_priority
 
@@ -61,6 +62,9 @@ def read_blocks(text: str, unbreakable: Unbreakable) -> list[Block]:
             end = start + len(line.rstrip())
             if blocks and start in unbreakable:
                 blocks[-1].end = end
+                # A Jinja block is one rule, so a safety tag inside it protects all of it.
+                if tagged_priority(words) == SAFETY and start not in unbreakable.fenced:
+                    blocks[-1].tag = SAFETY
             else:
                 indent = len(line[: len(line) - len(line.lstrip())].expandtabs(4))
                 block = Block(Kind.TEXT, start, end, indent, after_blank=not above)

@@ -1,6 +1,7 @@
 """The one place where a file's bytes become text."""
 
 import codecs
+from pathlib import Path
 
 from rules.formats.errors import FormatError
 from rules.formats.limits import MAX_BYTES
@@ -14,6 +15,15 @@ NOT_TEXT = {
     codecs.BOM_UTF16_LE: "UTF-16, not UTF-8",
     codecs.BOM_UTF16_BE: "UTF-16, not UTF-8",
 }
+
+
+def read_bytes(path: Path) -> bytes:
+    """At most one byte more than `decode` accepts, so that a huge file is refused at once."""
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise FormatError(f"{error.strerror}. Check the path and its permissions.") from error
 
 
 def decode(data: bytes) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from charter_client.catalogue import Rule
@@ -13,19 +13,14 @@ COMMON = 30
 CANDIDATES = 5
 TERM = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\u0e00-\u0e7f\u3040-\u9fff]+")
 """A word, or one character of a script that is written without spaces."""
-
-Matcher = Callable[[Sequence[Rule], Sequence[Rule]], dict[str, Rule]]
+FRAME = re.compile(r"^[ \t]*+(?:#{1,6} .*|</?[\w-]+>)$", re.MULTILINE)
+"""A heading or section tag, which passes to a neighbour when a rule is added at either end."""
 
 
 def find_survivors(old: Sequence[Rule], new: Sequence[Rule]) -> dict[str, Rule]:
     """The old rule for each new key that has one. No old rule is used twice."""
-    matchers: list[Matcher] = [
-        _equal_in(lambda rule: (rule.key, rule.body)),
-        _equal_in(lambda rule: rule.body),
-        _similar,
-    ]
     survivors: dict[str, Rule] = {}
-    for matcher in matchers:
+    for matcher in (_equal_in_context, _equal, _similar):
         survivors |= matcher(old, new)
         used = {rule.key for rule in survivors.values()}
         old = [rule for rule in old if rule.key not in used]
@@ -33,14 +28,31 @@ def find_survivors(old: Sequence[Rule], new: Sequence[Rule]) -> dict[str, Rule]:
     return survivors
 
 
-def _equal_in(aspect: Callable[[Rule], Hashable]) -> Matcher:
-    def match(old: Sequence[Rule], new: Sequence[Rule]) -> dict[str, Rule]:
-        waiting: dict[Hashable, deque[Rule]] = defaultdict(deque)
-        for rule in old:
-            waiting[aspect(rule)].append(rule)
-        return {rule.key: equal.popleft() for rule in new if (equal := waiting[aspect(rule)])}
+def _equal_in_context(old: Sequence[Rule], new: Sequence[Rule]) -> dict[str, Rule]:
+    """Where a text gained or lost copies, the text before each copy tells them apart."""
+    old_copies, new_copies = (Counter(rule.body for rule in rules) for rules in (old, new))
 
-    return match
+    def marked(rules: Sequence[Rule]) -> Iterator[tuple[Hashable, Rule]]:
+        before = ""
+        for rule in rules:
+            as_many = old_copies[rule.body] == new_copies[rule.body]
+            yield (rule.body, "" if as_many else before), rule
+            before = rule.body
+
+    return _paired(marked(old), marked(new))
+
+
+def _equal(old: Sequence[Rule], new: Sequence[Rule]) -> dict[str, Rule]:
+    return _paired(((rule.body, rule) for rule in old), ((rule.body, rule) for rule in new))
+
+
+def _paired(
+    old: Iterable[tuple[Hashable, Rule]], new: Iterable[tuple[Hashable, Rule]]
+) -> dict[str, Rule]:
+    waiting: dict[Hashable, deque[Rule]] = defaultdict(deque)
+    for mark, rule in old:
+        waiting[mark].append(rule)
+    return {rule.key: waiting[mark].popleft() for mark, rule in new if waiting[mark]}
 
 
 def _similar(old: Sequence[Rule], new: Sequence[Rule]) -> dict[str, Rule]:
@@ -69,5 +81,6 @@ def _similar(old: Sequence[Rule], new: Sequence[Rule]) -> dict[str, Rule]:
 
 
 def _terms(rule: Rule) -> set[str]:
-    words = TERM.findall(rule.body.casefold())
+    text = rule.body.casefold()
+    words = TERM.findall(FRAME.sub("", text)) or TERM.findall(text)
     return {*words, *map(" ".join, pairwise(words))}

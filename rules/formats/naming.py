@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from governance.scanning.secrets import mask
 from rules.formats.limits import MAX_KEY_CHARS
 from rules.formats.tags import TAG
 
@@ -15,13 +16,11 @@ KEY_WORDS = 4
 
 MARKUP = re.compile(
     r"""^\s*(?:[-*+•>]|\#+|\d+[.)]|!!!|```\w*|~~~\w*)(?:\s|$)
-      | \{%.*?%\} | \{\#.*?\} | </?[\w-]+(?:\s[^<>]*)?> | \[\^\w+\] | (?<=\])\([^()\s]*\)
-      | ^[\s|:=-]+$""",
+      | \{%.*?%\} | \{\#.*?\} | \[\^\w+\] | ^[\s|:=-]+$
+      | ^[ \t]*<[\w-]+(?:\s[^<>]*)?> | </[\w-]+>""",
     re.VERBOSE | re.MULTILINE,
 )
-EMPHASIS = re.compile(r"[*`\[\]]")
-OPAQUE = re.compile(r"[!-~]{28,}|(?=[!-~]*\d)(?=[!-~]*[A-Za-z])[!-~]{12,}")
-"""Addresses and likely secrets: a copy cut short in a title could not be recognised and masked."""
+EMPHASIS = re.compile(r"[*`\[]|\](?:\([^()\s]*\))?")
 FIRST_SENTENCE = re.compile(r".{12,}?(?:(?<!e\.g)(?<!i\.e)[.!?](?=\s)|[。！？])")
 CUT_WORD = re.compile(r"[!-~]+$")
 FILLER = {"a", "an", "and", "are", "as", "be", "for", "in", "is", "it", "of", "or", "that", "the"}
@@ -30,10 +29,11 @@ FILLER |= {"this", "to", "with", "you", "your"}
 
 def phrase(text: str) -> str:
     """The opening words of a text, without markup."""
-    text = text[:GLANCE]
+    # Masked before it is cut: a piece of a secret in a title or key would escape a later purge.
+    text = mask(text)[:GLANCE]
     if tag := TAG.match(text):
         text = text[tag.end() :]
-    words = " ".join(OPAQUE.sub("…", EMPHASIS.sub("", MARKUP.sub(" ", text))).split())
+    words = " ".join(EMPHASIS.sub("", MARKUP.sub(" ", text)).split())
     if sentence := FIRST_SENTENCE.match(words):
         words = sentence[0]
     if len(words) > PHRASE_CHARS:
@@ -42,11 +42,16 @@ def phrase(text: str) -> str:
 
 
 def title(heading: str, opening: str) -> str:
-    return ": ".join(filter(None, (heading, opening))) or "Untitled"
+    return " › ".join(filter(None, (heading, opening))) or "Untitled"
 
 
 def key_stem(heading: str, opening: str) -> str:
     return ".".join(filter(None, (_slug(heading), _slug(opening)))) or "rule"
+
+
+def stem_of(key: str) -> str:
+    """A generated key less the number that tells it from its namesakes."""
+    return re.sub(r"-\d+$", "", key)
 
 
 def _slug(words: str) -> str:

@@ -21,6 +21,8 @@ class Imported:
     """The line of the file on which each rule begins, by key."""
     metadata: Mapping[str, Any] = field(default_factory=dict)
     """What the format says about the text, such as `description`, `globs` and `always_apply`."""
+    verbatim: bool = True
+    """False where the text is one string inside JSON, so that its lines are not the file's."""
 
 
 def read_prompt(data: bytes, name: str = "", *, prompt: str = "") -> Imported:
@@ -42,14 +44,16 @@ def read_prompt(data: bytes, name: str = "", *, prompt: str = "") -> Imported:
         Catalogue(rules=tuple(rules), settings=settings),
         {rule.key: line for rule, line in zip(rules, lines, strict=True)},
         metadata,
+        verbatim=not export,
     )
 
 
 def _rules(text: str, pieces: list[Piece]) -> list[Rule]:
     keys = naming.Keys()
+    headings = {heading: naming.phrase(heading) for heading in {piece.heading for piece in pieces}}
     rules: list[Rule] = []
     for index, piece in enumerate(pieces):
-        heading = naming.phrase(piece.heading.replace("_", " "))
+        heading = headings[piece.heading]
         words = "" if piece.words_start is None else text[piece.words_start : piece.end]
         opening = naming.phrase(words)
         gap = text[pieces[index - 1].end : piece.start] if index else "\n\n"

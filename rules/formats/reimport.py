@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from charter_client.catalogue import Catalogue, Rule
 from rules.formats.matching import find_survivors
-from rules.formats.naming import Keys
+from rules.formats.naming import Keys, stem_of
 from rules.formats.positions import settle
 from rules.formats.splitting import UNTAGGED
 
@@ -21,7 +21,7 @@ def reimport(current: Catalogue, imported: Catalogue, *, retired: Iterable[str] 
     positions = settle([old.position if old else None for old in olds])
     rules: list[Rule] = []
     for new, old, position in zip(imported.rules, olds, positions, strict=True):
-        rule = _updated(old, new) if old else replace(new, key=fresh.claim(new.key))
+        rule = _updated(old, new) if old else replace(new, key=fresh.claim(stem_of(new.key)))
         continues = rules[-1].key if new.continues else ""
         rules.append(replace(rule, position=position, continues=continues))
     in_file = {rule.key for rule in rules}

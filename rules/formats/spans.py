@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rules.formats.front_matter import FRONT_MATTER
 
@@ -20,13 +20,10 @@ JINJA_BLOCK = re.compile(
 DELIMITED = (("{%", "%}"), ("{{", "}}"), ("{#", "#}"), ("<!--", "-->"))
 
 
-class Unbreakable:
-    """Fences, Jinja blocks and tags, comments and front matter. What never closes is plain text."""
+class Spans:
+    """Answers whether an offset lies strictly inside any of the spans."""
 
-    def __init__(self, text: str) -> None:
-        spans = [*_fences(text), *_jinja_blocks(text), *_delimited(text)]
-        if front_matter := FRONT_MATTER.match(text):
-            spans.append((front_matter.start("fields") - 1, front_matter.end() - 1))
+    def __init__(self, spans: Iterable[Span]) -> None:
         self.starts: list[int] = []
         self.ends: list[int] = []
         for start, end in sorted(spans):
@@ -39,6 +36,18 @@ class Unbreakable:
     def __contains__(self, offset: int) -> bool:
         index = bisect_left(self.starts, offset)
         return index > 0 and offset < self.ends[index - 1]
+
+
+class Unbreakable(Spans):
+    """Fences, Jinja blocks and tags, comments and front matter. What never closes is plain text."""
+
+    def __init__(self, text: str) -> None:
+        fences = list(_fences(text))
+        spans = [*fences, *_jinja_blocks(text), *_delimited(text)]
+        if front_matter := FRONT_MATTER.match(text):
+            spans.append((front_matter.start("fields") - 1, front_matter.end() - 1))
+        super().__init__(spans)
+        self.fenced = Spans(fences)
 
 
 def _fences(text: str) -> Iterator[Span]:
@@ -77,5 +86,7 @@ def _delimited(text: str) -> Iterator[Span]:
             if mark[0] == opener:
                 start = mark.start()
             elif start is not None:
-                yield start, mark.end()
+                # A stray `{{` must not pair with the end of some JSON paragraphs later.
+                if opener != "{{" or text.find("\n\n", start, mark.end()) < 0:
+                    yield start, mark.end()
                 start = None

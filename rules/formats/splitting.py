@@ -6,6 +6,7 @@ among its children, of which the first stays with the parent.
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -19,6 +20,9 @@ from rules.formats.spans import Unbreakable
 UNTAGGED = "P1-CORE"
 CODE_INDENT = 4
 TITLES = (Kind.HEADING, Kind.SECTION)
+COLONS = (":", "：")
+EXAMPLES = re.compile(r"(?:^|_)examples?(?:[\W_]*\d*)?$", re.IGNORECASE)
+BARE_NAME = re.compile(r"\s*\S+\s+[\w`*]{1,30}", re.ASCII)
 
 
 @dataclass(slots=True)
@@ -53,7 +57,7 @@ def split(text: str) -> list[Piece]:
     for node in _outline(text):
         block = node.block
         node.divided = _is_divided(text, node)
-        if not pieces or _starts_rule(node):
+        if not pieces or _starts_rule(text, node, pieces[-1]):
             pieces.append(Piece(block.start, block.end, node.priority, node.heading, None))
         piece = pieces[-1]
         piece.end = block.end
@@ -67,17 +71,27 @@ def _is_divided(text: str, node: Node) -> bool:
     block = node.block
     if not node.has_children or (node.parent and not node.parent.divided):
         return False
-    is_example = block.kind is Kind.SECTION and "example" in block.label.lower()
-    is_section = block.kind in TITLES and not is_example
+    is_section = block.kind in TITLES and not EXAMPLES.search(block.label)
     return is_section or node.holds_tags or is_long(text, block.start, node.end)
 
 
-def _starts_rule(node: Node) -> bool:
-    if node.block.tag:
+def _starts_rule(text: str, node: Node, last: Piece) -> bool:
+    block = node.block
+    if block.tag:
         return True
-    if node.block.kind is Kind.TRAILER:
+    if block.kind is Kind.TRAILER or _completes(text, node, last):
         return False
     return node.parent is None or (node.parent.divided and not node.is_first_child)
+
+
+def _completes(text: str, node: Node, last: Piece) -> bool:
+    """Whether the block answers a dangling colon, or is an item that only names a thing."""
+    block = node.block
+    if block.kind in TITLES or node.priority != last.priority:
+        return False
+    is_name = block.kind is Kind.ITEM and BARE_NAME.fullmatch(text, block.start, node.end)
+    dangles = text[last.end - 1] in COLONS and text[node.end - 1] not in COLONS
+    return dangles or bool(is_name and not block.after_blank)
 
 
 def _blocks(text: str) -> Iterator[Block]:
@@ -116,11 +130,12 @@ def _outline(text: str) -> list[Node]:
 
 
 def _attach(block: Block, parent: Node | None) -> Node:
+    label = block.label.replace("_", " ") if block.kind is Kind.SECTION else block.label
     node = Node(
         block,
         parent,
         priority=block.tag or (parent.priority if parent else UNTAGGED),
-        heading=block.label or (parent.heading if parent else ""),
+        heading=label or (parent.heading if parent else ""),
         end=block.end,
         is_first_child=parent is not None and not parent.has_children,
     )
@@ -141,9 +156,10 @@ def _holds(text: str, node: Node, block: Block) -> bool:
         return True
     if above.kind is Kind.ITEM:
         return False
-    leads_in = text[max(above.start, above.end - 4) : above.end].rstrip("*_").endswith((":", "："))
+    tail = text[max(above.start, above.end - 4) : above.end]
+    leads_in = tail.rstrip("*_").endswith(COLONS)
     if block.kind is Kind.ITEM:
-        return leads_in or not block.after_blank
+        return leads_in or tail.endswith("**") or not block.after_blank
     return leads_in and not node.has_children
 
 
