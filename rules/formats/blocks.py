@@ -39,11 +39,11 @@ class Block:
     after_blank: bool = False
 
 
-HEADING = re.compile(r"(#{1,6})[ \t]+(.+)")
+HEADING = re.compile(r"(#{1,6})\s+(.+)")
 BOLD_HEADING = re.compile(r"\*\*([^*]{1,80}(?<![.!。！]))\*\*[:：]?")
 BOLD_LEVEL = 7
 UNDERLINE = re.compile(r"={3,}|-{3,}")
-ITEM = re.compile(r"(?:[-*+•]|\d{1,9}[.)])[ \t]|\d{1,9}、|・")
+ITEM = re.compile(r"(?:[-*+•]|\d{1,9}[.)])\s|\d{1,9}、|・")
 TRAILER = re.compile(r"```|~~~|\||</[^<>]+>$|[-*_=]{3,}$")
 OPENING_TAG = re.compile(r"<([^\W\d][\w.:-]*+)(?:\s[^<>]*)?>")
 CLOSING_TAG = re.compile(r"</([^\W\d][\w.:-]*+)>")
@@ -52,7 +52,8 @@ WRAP_WIDTH = 60
 """Nobody wraps text narrower than this, so a shorter line was ended on purpose."""
 
 
-def read_blocks(text: str, unbreakable: Unbreakable) -> list[Block]:
+def read_blocks(text: str, unbreakable: Unbreakable, least: int) -> list[Block]:
+    """No block begins within `least` characters of the start of another."""
     elements = set(CLOSING_TAG.findall(text))
     blocks: list[Block] = []
     above = ""
@@ -60,7 +61,7 @@ def read_blocks(text: str, unbreakable: Unbreakable) -> list[Block]:
         words = line.strip()
         if words:
             end = start + len(line.rstrip())
-            if blocks and start in unbreakable:
+            if blocks and (start - blocks[-1].start < least or start in unbreakable):
                 blocks[-1].end = end
                 # A Jinja block is one rule, so a safety tag inside it protects all of it.
                 if tagged_priority(words) == SAFETY and start not in unbreakable.fenced:

@@ -7,7 +7,6 @@ from typing import Any
 from rules.formats.decoding import clean
 from rules.formats.errors import FormatError
 
-LOOKS_LIKE_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 REFERENCE = "@@@langfusePrompt:"
 SYSTEM_ROLES = ("system", "developer")
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -40,24 +39,29 @@ def read_export(text: str, name: str, prompt: str) -> tuple[dict[str, Any], str]
 
 
 def _entries(text: str, name: str) -> list[dict[str, Any]]:
-    if not LOOKS_LIKE_JSON.match(text):
-        return []
     try:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:
-        if name.lower().endswith(".json"):
+        if name.lower().endswith(".json") and text.strip():
             raise FormatError(f"The file is not valid JSON ({error}). Export it again.") from error
         return []
     entries = data if isinstance(data, list) else [data]
-    return entries if all(map(_is_prompt, entries)) else []
+    if not any(map(_resembles_entry, entries)):
+        return []
+    for number, entry in enumerate(entries, 1):
+        match entry:
+            case {"name": str(), "prompt": str() | list()}:
+                continue
+        raise FormatError(
+            f"Entry {number} of the Langfuse export lacks a name or a prompt. Export it again."
+        )
+    return entries
 
 
-def _is_prompt(entry: object) -> bool:
-    return (
-        isinstance(entry, dict)
-        and isinstance(entry.get("name"), str)
-        and isinstance(entry.get("prompt"), str | list)
-    )
+def _resembles_entry(entry: object) -> bool:
+    # A prompt that is itself written in JSON may well have a name, a type and a version.
+    fields = entry.keys() if isinstance(entry, dict) else set()
+    return {"name", "prompt"} <= fields or {"version", "labels"} <= fields
 
 
 def _version(entry: dict[str, Any]) -> int:

@@ -1,6 +1,7 @@
 """Titles and keys for rules that came without any."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
@@ -56,7 +57,8 @@ def stem_of(key: str) -> str:
 
 def _slug(words: str) -> str:
     # A key outlives its text, so it takes no figures, which change, and no addresses.
-    plain = (word for word in words.casefold().split() if not re.search(r"[\d@]", word))
+    words = unicodedata.normalize("NFC", words.casefold())
+    plain = (word for word in words.split() if not re.search(r"[\d@]", word))
     parts = re.split(r"[\s_/,，、：:-]+", " ".join(plain))
     kept = [word for part in parts if (word := re.sub(r"\W", "", part)) and word not in FILLER]
     del kept[KEY_WORDS:]

@@ -31,12 +31,12 @@ def is_long(text: str, start: int, end: int) -> bool:
     return end - start > LONG or weight(text[start:end]) > LONG
 
 
-def divide(text: str, paragraph: Block, unbreakable: Unbreakable) -> Iterator[Block]:
+def divide(text: str, paragraph: Block, unbreakable: Unbreakable, least: int) -> Iterator[Block]:
     """One block a line where each line is a statement; a few sentences each where it is long."""
     lines = text[paragraph.start : paragraph.end].split("\n")
     statements = sum(line.rstrip().endswith(SENTENCE_ENDS) for line in lines)
     listed = len(lines) >= FEWEST_LISTED_LINES and statements > 0.75 * len(lines)
-    parts = _cut(text, paragraph, LINE_BREAK, 0, unbreakable) if listed else [paragraph]
+    parts = _cut(text, paragraph, LINE_BREAK, least, unbreakable) if listed else [paragraph]
     for part in parts:
         if is_long(text, part.start, part.end):
             yield from _cut(text, part, SENTENCE_BREAK, COMFORTABLE, unbreakable)

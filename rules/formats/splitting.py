@@ -19,6 +19,8 @@ from rules.formats.spans import Unbreakable
 
 UNTAGGED = "P1-CORE"
 CODE_INDENT = 4
+MOST_LINES = 10 * MAX_RULES
+"""Beyond this, short lines are joined as they are read, which bounds the outline's memory."""
 TITLES = (Kind.HEADING, Kind.SECTION)
 COLONS = (":", "：")
 EXAMPLES = re.compile(r"(?:^|_)examples?(?:[\W_]*\d*)?$", re.IGNORECASE)
@@ -96,9 +98,10 @@ def _completes(text: str, node: Node, last: Piece) -> bool:
 
 def _blocks(text: str) -> Iterator[Block]:
     unbreakable = Unbreakable(text)
-    for block in read_blocks(text, unbreakable):
+    least = len(text) // MAX_RULES if text.count("\n") > MOST_LINES else 0
+    for block in read_blocks(text, unbreakable, least):
         if block.kind is Kind.TEXT and not block.tag:
-            yield from divide(text, block, unbreakable)
+            yield from divide(text, block, unbreakable, least)
         else:
             yield block
 

@@ -9,9 +9,9 @@ from charter_client.render import BLOCK_MARKER, rule_text
 _NAMES = "|".join(name.replace("-", "[-‐‑–_ ]?") for name in PRIORITIES)
 _LINK_TARGET = r"\((?:https?:|[#./])"
 TAG = re.compile(
-    rf"[\s>]*+(?:(?:#{{1,6}}|[-*+•]|\d{{1,9}}[.)])\s*)?[*_`]{{0,3}}\\?"
-    rf"[\[［【] *(?P<name>{_NAMES}) *\\?[\]］】](?!{_LINK_TARGET})",
-    re.IGNORECASE | re.ASCII,
+    rf"[\s>\u200b\ufeff]*+(?:(?:#{{1,6}}|[-*+•]|\d{{1,9}}[.)])\s*)?[*_`]{{0,3}}\\?"
+    rf"[\[［【]\s*(?P<name>(?a:{_NAMES}))\s*\\?[\]］】](?!{_LINK_TARGET})",
+    re.IGNORECASE,
 )
 """A tag as people type it: in any case, in bold, with stray spaces or full-width brackets."""
 
@@ -19,7 +19,7 @@ _BY_INITIALS = {name[:2]: name for name in PRIORITIES}
 
 
 def tagged_priority(line: str) -> str:
-    match = TAG.match(line.lstrip())
+    match = TAG.match(line)
     return _BY_INITIALS[match["name"][:2].upper()] if match else ""
 
 

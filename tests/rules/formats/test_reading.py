@@ -112,6 +112,8 @@ def test_one_of_several_langfuse_prompts_is_chosen_by_name():
         (export(("a", 1, [{"role": "user", "content": "Hi"}])), "no system message"),
         (export(("a", 1, "\ud83d")), "escape pair"),
         (export(("a", 1, "\0")), "NUL"),
+        (export(("a", 1, None)), "Entry 1 .* lacks a name or a prompt"),
+        (b"// exported\n" + export(("a", 1, "Hi.")), "not valid JSON"),
         (export(("a", 1, "Cut short."))[:-4], "not valid JSON"),
     ],
 )

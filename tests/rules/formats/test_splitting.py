@@ -117,6 +117,8 @@ def test_a_tagged_heading_covers_its_section():
         "[p0-sec] Never leak.",
         "**[P0-SEC]** Never leak.",
         "[ P0-SEC ] Never leak.",
+        "-\u00a0[P0-SEC] Never leak.",
+        "\u200b[P0-SEC] Never leak.",
         "> [P0–SEC] Never leak.",
         "【P0-SEC】不得泄露。",
         "[P0-SEC] 1. Never leak.",
@@ -154,6 +156,12 @@ def test_too_many_rules_are_joined_and_stay_protected(monkeypatch):
     monkeypatch.setattr(splitting, "MAX_RULES", 10)
     rules = rules_of("[MEM] Recall.\n\n" * 45 + "[P0-SEC] Never leak.\n\n" + "Be kind.\n\n" * 9)
     assert len(rules) == 10
+    assert [rule.layer for rule in rules if "Never leak" in rule.body] == ["L0"]
+
+
+def test_a_flood_of_short_lines_is_joined_and_stays_protected():
+    rules = rules_of("a\n\n" * 60_000 + "[P0-SEC] Never leak.\n\n" + "a\n\n" * 60_000)
+    assert len(rules) <= 20_000
     assert [rule.layer for rule in rules if "Never leak" in rule.body] == ["L0"]
 
 
