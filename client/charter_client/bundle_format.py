@@ -3,12 +3,28 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from charter_client.catalogue import Catalogue
+from charter_client.catalogue import Catalogue, Rule
 from charter_client.render import resident_text
+from charter_client.tools import has_facts
+
+if TYPE_CHECKING:
+    from charter_client.embeddings import Embedder
 
 FORMAT = 1
+ASSEMBLY_SETTINGS = (
+    "turn_budget",
+    "print_tags",
+    "variables",
+    "turn_variables",
+    "pools",
+    "max_iterations",
+)
+RULE_DEFAULTS = Rule(key="", body="").to_data()
+OPTIONAL_FIELDS = [
+    name for name in RULE_DEFAULTS if name not in ("position", "source", "expires_on")
+]
 
 
 class BundleError(ValueError):
@@ -25,29 +41,48 @@ def fingerprint(bundle: Mapping[str, Any]) -> str:
 
 
 def build_bundle(
-    catalogue: Catalogue, *, prompt: str, release: int, count_tokens: Callable[[str], int]
+    catalogue: Catalogue,
+    *,
+    prompt: str,
+    release: int,
+    count_tokens: Callable[[str], int],
+    embedder: "Embedder | None" = None,
 ) -> dict[str, Any]:
+    """All that assembly needs. It names `embedder`'s model, or else the configured one.
+
+    Thresholds are not stored: each reader calibrates them from the examples. A quantized model's
+    output differs between processors, and a server may have no model yet, so stored thresholds
+    would give the same content different fingerprints.
+    """
+    from charter_client.embeddings import DEFAULT_MODEL, configured_model
+
     text = resident_text(catalogue)
     data = catalogue.to_data()
-    rules = [rule for rule in data["rules"] if rule["layer"] != "L4"]
-    for rule in rules:
-        del rule["position"]
     bundle = {
-        **data,
         "format": FORMAT,
         "prompt": prompt,
         "release": release,
         "resident": {"text": text, "chars": len(text), "tokens": count_tokens(text)},
-        "rules": rules,
+        "rules": [_rule_data(rule) for rule in data["rules"] if rule["layer"] != "L4"],
+        "scenarios": data["scenarios"],
+        "tools": data["tools"],
+        "settings": {name: data["settings"][name] for name in ASSEMBLY_SETTINGS},
+        "has_facts": has_facts(catalogue),
+        "embedding_model": embedder.model if embedder else configured_model() or DEFAULT_MODEL,
     }
     return {**bundle, "fingerprint": fingerprint(bundle)}
+
+
+def _rule_data(rule: Mapping[str, Any]) -> dict[str, Any]:
+    changed = {name: rule[name] for name in OPTIONAL_FIELDS if rule[name] != RULE_DEFAULTS[name]}
+    return {name: rule[name] for name in ("key", "body", "priority", "layer")} | changed
 
 
 def read_bundle(raw: bytes) -> dict[str, Any]:
     """Parse a bundle, refusing an unknown format or content that does not match its fingerprint."""
     try:
         bundle = json.loads(raw)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise BundleError(f"The bundle is not JSON: {error}") from error
     if not isinstance(bundle, dict) or bundle.get("format") != FORMAT:
         raise BundleError(f"This client reads bundles of format {FORMAT} only.")

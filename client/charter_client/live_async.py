@@ -1,0 +1,44 @@
+"""The live client for asyncio."""
+
+import asyncio
+from typing import Any, Self
+
+from charter_client.assembly import Assembly
+from charter_client.bundle import Bundle
+from charter_client.live import Charter
+from charter_client.request import Memory
+
+
+class AsyncCharter:
+    """`Charter`, with the same arguments. Calls run in threads, as embedding blocks too."""
+
+    def __init__(self, url: str, token: str, **options: Any) -> None:
+        self.sync = Charter(url, token, **options)
+
+    async def bundle(
+        self, prompt: str, *, environment: str | None = None, release: int | None = None
+    ) -> Bundle:
+        return await asyncio.to_thread(
+            self.sync.bundle, prompt, environment=environment, release=release
+        )
+
+    async def assemble(self, prompt: str, **request: Any) -> Assembly:
+        return await asyncio.to_thread(self.sync.assemble, prompt, **request)
+
+    async def recall(self, subject: str, message: str) -> Memory | None:
+        return await asyncio.to_thread(self.sync.recall, subject, message)
+
+    async def look_up_facts(self, prompt: str, query: str) -> str:
+        return await asyncio.to_thread(self.sync.look_up_facts, prompt, query)
+
+    async def refresh(self) -> None:
+        await asyncio.to_thread(self.sync.refresh)
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self.sync.close)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()

@@ -1,0 +1,1 @@
+"""Requests for model providers, their usage reports, and what they cache."""

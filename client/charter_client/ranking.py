@@ -1,0 +1,246 @@
+"""Ranks what a message should load, by its likeness to examples, descriptions and rule text.
+
+A *target* is a scenario or an L3 rule. Its score blends three measures, each of which can also
+score an example as if that example were absent. Those held-out scores set the threshold.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+from numpy.typing import NDArray
+
+from charter_client.catalogue import Catalogue, Rule
+from charter_client.embeddings import DEFAULT_MODEL, MAX_CHARS, Embedder, Vectors
+from charter_client.keywords import BM25, terms
+
+Scores = NDArray[np.floating]
+
+MEANING_SHARE, CONTRAST_SHARE, WORDS_SHARE = 0.55, 0.33, 0.12
+FULL_PARAGRAPH = 200
+"""A paragraph of a rule counts as much as an example from this many characters up."""
+MAX_CONTRASTED = 2_000
+MAX_MATCHES = 100
+BEYOND_LATIN = re.compile(r"[\u0370-\u1dff\u3040-\ud7af]")
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """How held-out scores become a threshold."""
+
+    missed: float
+    """The share of examples allowed to score below it."""
+    prior: float
+    lowest: float
+    highest: float
+    prior_weight: int = 20
+    """How many examples it takes to move halfway from the prior."""
+
+    def threshold(self, held_out: Scores) -> float:
+        count = len(held_out)
+        measured = float(np.quantile(held_out, self.missed)) if count else 0
+        blended = (measured * count + self.prior * self.prior_weight) / (count + self.prior_weight)
+        return round(min(max(blended, self.lowest), self.highest), 3)
+
+
+SEMANTIC = Calibration(missed=0.09, prior=0.2, lowest=0.05, highest=0.35)
+KEYWORD = Calibration(missed=0.2, prior=0.12, lowest=0.02, highest=0.25)
+
+
+@dataclass(frozen=True)
+class Passage:
+    target: int
+    text: str
+    kind: str
+    """`example`, `description` or `rule`."""
+
+    @property
+    def weight(self) -> float:
+        return min(1, len(self.text) / FULL_PARAGRAPH) if self.kind == "rule" else 1
+
+
+def targets_of(catalogue: Catalogue) -> tuple[list[tuple[str, str]], list[Passage]]:
+    """Each target as (`scenario` or `rule`, key), and the passages that stand for them."""
+    specs: defaultdict[str, list[Rule]] = defaultdict(list)
+    for rule in catalogue.rules:
+        if rule.layer == "L2":
+            specs[rule.scenario].append(rule)
+    targets: list[tuple[str, str]] = []
+    passages: list[Passage] = []
+
+    def add(name: tuple[str, str], examples: Sequence[str], about: str, rules: list[Rule]) -> None:
+        paragraphs = [text for rule in rules for text in rule.body.split("\n\n")]
+        for kind, texts in (("example", examples), ("description", [about]), ("rule", paragraphs)):
+            passages.extend(Passage(len(targets), text, kind) for text in texts if text.strip())
+        targets.append(name)
+
+    for scenario in catalogue.scenarios:
+        # A surface or a source type is not entered by talking about it, unless examples say so.
+        if scenario.examples or not (scenario.entry_points or scenario.sources):
+            about = scenario.description or re.sub("[-_]", " ", scenario.key)
+            add(("scenario", scenario.key), scenario.examples, about, specs[scenario.key])
+    for rule in catalogue.rules:
+        if rule.layer == "L3" and rule.examples:
+            add(("rule", rule.key), rule.examples, "", [rule])
+    return targets, passages
+
+
+def _cosine_without(overlap: Scores, square: Scores) -> Scores:
+    """The cosine of a unit vector with a sum that holds it, once it is taken out of the sum."""
+    return (overlap - 1) / np.sqrt(np.maximum(square - 2 * overlap + 1, 1e-4))
+
+
+class Words:
+    """Cosine with the centre of each target's passages, as TF-IDF vectors."""
+
+    def __init__(self, passages: Sequence[Passage], size: int) -> None:
+        documents = [terms(passage.text) for passage in passages]
+        index = BM25(documents)
+        self._idf = {term: index.idf(term) for document in documents for term in document}
+        self._unseen = index.idf("")
+        self._size = size
+        vectors = [self._vector(document) for document in documents]
+        sums: list[defaultdict[str, float]] = [defaultdict(float) for _ in range(size)]
+        for passage, vector in zip(passages, vectors, strict=True):
+            for term, value in vector.items():
+                sums[passage.target][term] += value * passage.weight
+        lengths = [math.hypot(*total.values()) for total in sums]
+        postings = defaultdict(list)
+        for row, total in enumerate(sums):
+            for term, value in total.items():
+                postings[term].append((row, value / lengths[row]))
+        self._postings = {
+            term: tuple(map(np.array, zip(*pairs, strict=True))) for term, pairs in postings.items()
+        }
+        overlaps = [
+            sum(value * sums[passage.target][term] for term, value in vector.items()) or 1
+            for passage, vector in zip(passages, vectors, strict=True)
+        ]
+        squares = [lengths[passage.target] ** 2 for passage in passages]
+        self.held_out = _cosine_without(np.array(overlaps), np.array(squares))
+
+    def _vector(self, document: Iterable[str]) -> dict[str, float]:
+        weights = {term: self._idf.get(term, self._unseen) for term in document}
+        length = math.hypot(*weights.values())
+        return {term: weight / length for term, weight in weights.items()}
+
+    def scores(self, message: str) -> Scores:
+        scores = np.zeros(self._size)
+        for term, value in self._vector(terms(message[:MAX_CHARS])).items():
+            if term in self._postings:
+                rows, weights = self._postings[term]
+                scores[rows] += value * weights
+        return scores
+
+
+class Meaning:
+    """Cosine with the centre of each target's passages, as sentence vectors."""
+
+    def __init__(self, passages: Sequence[Passage], size: int, vectors: Vectors) -> None:
+        rows = np.array([passage.target for passage in passages])
+        weights = np.array([[passage.weight] for passage in passages], dtype=np.float32)
+        sums = np.zeros((size, vectors.shape[1]), dtype=np.float32)
+        np.add.at(sums, rows, vectors * weights)
+        lengths = np.maximum(np.linalg.norm(sums, axis=1), 1e-6)
+        self._centres = sums / lengths[:, None]
+        self.held_out = _cosine_without((vectors * sums[rows]).sum(axis=1), lengths[rows] ** 2)
+
+    def scores(self, vector: Vectors) -> Scores:
+        return self._centres @ vector
+
+
+class Contrast:
+    """Kernel ridge regression on the examples, which learns what sets near targets apart."""
+
+    SHARPNESS = 3
+    RIDGE = 0.2
+
+    def __init__(self, passages: Sequence[Passage], size: int, vectors: Vectors) -> None:
+        by_target = defaultdict(list)
+        for index, passage in enumerate(passages):
+            if passage.kind != "rule":
+                by_target[passage.target].append(index)
+        # The fit is cubic, so a large catalogue gives each target's first examples in turn.
+        in_turn = [i for row in zip_longest(*by_target.values()) for i in row if i is not None]
+        chosen = in_turn[:MAX_CONTRASTED]
+        rows = np.array([passages[index].target for index in chosen], dtype=np.intp)
+        self._vectors = vectors[chosen]
+        ridge = self.RIDGE * np.eye(len(chosen), dtype=np.float32)
+        inverse = np.linalg.inv(self._kernel(self._vectors.T) + ridge)
+        own = (inverse * (rows[:, None] == rows)).sum(axis=1)
+        self.held_out = np.full(len(passages), np.nan)
+        self.held_out[chosen] = 1 - own / inverse.diagonal()
+        self._weights = np.zeros((size, len(chosen)), dtype=np.float32)
+        np.add.at(self._weights, rows, inverse)
+
+    def _kernel(self, columns: Vectors) -> Vectors:
+        return np.exp(self.SHARPNESS * (self._vectors @ columns - 1))
+
+    def scores(self, vector: Vectors) -> Scores:
+        return self._weights @ self._kernel(vector)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    method: str
+    """`semantic` or `keyword`."""
+    threshold: float
+    matches: list[tuple[str, str, float]]
+    """(`scenario` or `rule`, key, score) for each target at or over the threshold, best first."""
+
+
+class Ranker:
+    def __init__(self, catalogue: Catalogue, embedder: Embedder | None) -> None:
+        self._targets, passages = targets_of(catalogue)
+        self.embedder = embedder
+        self._words = Words(passages, len(self._targets))
+        examples = _calibrating(passages)
+        self.thresholds = {
+            "keyword": KEYWORD.threshold(self._words.held_out[examples]),
+            "semantic": SEMANTIC.prior,
+        }
+        if embedder and passages:
+            vectors = embedder.embed([passage.text for passage in passages])
+            self._meaning = Meaning(passages, len(self._targets), vectors)
+            self._contrast = Contrast(passages, len(self._targets), vectors)
+            held_out = _blend(self._meaning.held_out, self._contrast.held_out, self._words.held_out)
+            held_out = held_out[examples]
+            self.thresholds["semantic"] = SEMANTIC.threshold(held_out[~np.isnan(held_out)])
+
+    def rank(self, message: str) -> Ranking:
+        embedder = self.embedder if self._model_reads(message) else None
+        method = "semantic" if embedder else "keyword"
+        threshold = self.thresholds[method]
+        if not (self._targets and message.strip()):
+            return Ranking(method, threshold, [])
+        scores = self._words.scores(message)
+        if embedder:
+            vector = embedder.embed([message], cache=False)[0]
+            scores = _blend(self._meaning.scores(vector), self._contrast.scores(vector), scores)
+        rows = (scores >= threshold).nonzero()[0]
+        rows = rows[(-scores[rows]).argsort(kind="stable")[:MAX_MATCHES]]
+        best = zip(rows.tolist(), scores[rows].round(3).tolist(), strict=True)
+        return Ranking(method, threshold, [(*self._targets[row], score) for row, score in best])
+
+    def _model_reads(self, message: str) -> bool:
+        """The default model knows English only, and finds all text in another script alike."""
+        if self.embedder is None or self.embedder.model != DEFAULT_MODEL:
+            return True
+        start = message[:MAX_CHARS]
+        return len(BEYOND_LATIN.findall(start)) * 3 <= len(start)
+
+
+def _blend(meaning: Scores, contrast: Scores, words: Scores) -> Scores:
+    return MEANING_SHARE * meaning + CONTRAST_SHARE * contrast + WORDS_SHARE * words
+
+
+def _calibrating(passages: Sequence[Passage]) -> list[int]:
+    """The examples whose target would still have a full passage without them."""
+    weights: defaultdict[int, float] = defaultdict(float)
+    for passage in passages:
+        weights[passage.target] += passage.weight
+    return [i for i, p in enumerate(passages) if p.kind == "example" and weights[p.target] >= 2]
