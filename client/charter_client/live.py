@@ -24,6 +24,9 @@ from charter_client.subscription import Subscription
 
 logger = logging.getLogger(__name__)
 
+Key = tuple[str, str, str | int]
+"""A prompt, then `environment` and its name or `release` and its number."""
+
 PINNED_IDLE_SECONDS = 3_600
 """A pinned release that no conversation has used for this long is no longer polled."""
 
@@ -55,7 +58,7 @@ class Charter:
         self._poll_seconds = poll_seconds
         self._memory_timeout = memory_timeout
         self._semantic = semantic
-        self._subscriptions: dict[tuple[str, str, str | int], Subscription] = {}
+        self._subscriptions: dict[Key, Subscription] = {}
         self._subscribing = threading.Lock()
         self._poller: threading.Thread | None = None
         self._closed = threading.Event()
@@ -64,14 +67,15 @@ class Charter:
         self, prompt: str, *, environment: str | None = None, release: int | None = None
     ) -> Bundle:
         """Only the first call waits for the server; later ones get what polling last found."""
-        key = (
-            (prompt, "environment", environment or self._environment)
-            if release is None
-            else (prompt, "release", release)
-        )
+        self._keep_polling()
+        key: Key = (prompt, "environment", environment or self._environment)
+        if release is not None:
+            followed = self._subscriptions.get(key)
+            if followed and (live := followed.bundle) and live.release == release:
+                return live
+            key = (prompt, "release", release)
         subscription = self._subscriptions.get(key) or self._subscribe(key)
         subscription.used_at = time.monotonic()
-        self._keep_polling()
         if (bundle := subscription.bundle) is None:
             raise subscription.error.with_traceback(None)
         return bundle
@@ -147,7 +151,7 @@ class Charter:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _subscribe(self, key: tuple[str, str, str | int]) -> Subscription:
+    def _subscribe(self, key: Key) -> Subscription:
         prompt, field, value = key
         copy = self._folder / f"{hashlib.sha256(canonical([self._identity, key])).hexdigest()}.json"
         with self._subscribing:

@@ -23,6 +23,7 @@ Scores = NDArray[np.floating]
 MEANING_SHARE, CONTRAST_SHARE, WORDS_SHARE = 0.55, 0.33, 0.12
 FULL_PARAGRAPH = 200
 """A paragraph of a rule counts as much as an example from this many characters up."""
+UNKNOWN_GROWTH = 0.25
 MAX_CONTRASTED = 2_000
 MAX_MATCHES = 100
 BEYOND_LATIN = re.compile(r"[\u0370-\u1dff\u3040-\ud7af]")
@@ -124,16 +125,18 @@ class Words:
         self.held_out = _cosine_without(np.array(overlaps), np.array(squares))
 
     def _vector(self, document: Iterable[str]) -> dict[str, float]:
-        weights = {term: self._idf.get(term, self._unseen) for term in document}
-        length = math.hypot(*weights.values())
+        distinct = dict.fromkeys(document)
+        weights = {term: self._idf[term] for term in distinct if term in self._idf}
+        # Unknown words hint at another topic, but a long message has many whatever its topic.
+        unknown = self._unseen * (len(distinct) - len(weights)) ** UNKNOWN_GROWTH
+        length = math.hypot(*weights.values(), unknown)
         return {term: weight / length for term, weight in weights.items()}
 
     def scores(self, message: str) -> Scores:
         scores = np.zeros(self._size)
         for term, value in self._vector(terms(message[:MAX_CHARS])).items():
-            if term in self._postings:
-                rows, weights = self._postings[term]
-                scores[rows] += value * weights
+            rows, weights = self._postings[term]
+            scores[rows] += value * weights
         return scores
 
 

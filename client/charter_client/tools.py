@@ -13,7 +13,7 @@ def _one_string(name: str) -> dict[str, Any]:
 
 LOAD_SPEC = Tool(
     key="load_spec",
-    description="Read rules that are not loaded yet, by the key that the instructions give.",
+    description="Read rules that are not loaded yet or were cut to fit, by their key.",
     schema=_one_string("key"),
 )
 LOOK_UP_FACTS = Tool(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from charter_client.catalogue import SAFETY, Rule
 
-NOTICE = "[Cut to fit: some or all rules of {keys}. Call load_spec with a key to read them.]"
+NOTICE = "[Cut to fit: some or all rules of {keys}.]"
 SHORT_NOTICE = "[Cut to fit.]"
 NOTICE_KEYS = 5
 NOTICE_ROOM = 300
@@ -31,7 +31,8 @@ def fit(groups: Sequence[Group], budget: int, size: Callable[[Rule], int]) -> Fi
     rules, cut = _take(groups, budget, size)
     if not cut:
         return Fitted(rules, cut, "")
-    rules, cut = _take(groups, budget - min(NOTICE_ROOM, budget // 4), size)
+    reserved = max(min(NOTICE_ROOM, budget // 4), len(SHORT_NOTICE))
+    rules, cut = _take(groups, budget - reserved, size)
     room = budget - sum(_cost(rule, size) for rule in rules)
     notices = [_notice(cut, shown) for shown in range(NOTICE_KEYS, 0, -1)]
     return Fitted(rules, cut, next((n for n in notices if len(n) <= room), SHORT_NOTICE))
