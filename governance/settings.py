@@ -115,6 +115,7 @@ CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}"
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "schedule")
+CELERY_BEAT_SYNC_EVERY = 1
 # Installations that share a Redis must not take each other's messages.
 CELERY_TASK_DEFAULT_QUEUE = f"charter:{database['NAME']}"
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
@@ -139,12 +140,14 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = LOGIN_URL
+CSRF_FAILURE_VIEW = "governance.accounts.entry.csrf_failure"
 PASSWORD_RESET_TIMEOUT = 60 * 60
 ACCOUNT_ADAPTER = "governance.accounts.adapter.AccountAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Charter] "
 ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
+ACCOUNT_SESSION_REMEMBER = True
 
 # Pages
 
@@ -157,6 +160,7 @@ UNFOLD = {
     "SITE_SYMBOL": "gavel",
     "SITE_URL": None,
     "SITE_SUBHEADER": "governance.web.navigation.tenant_name",
+    "SITE_DROPDOWN": "governance.accounts.entry.tenant_menu",
     "SIDEBAR": {"navigation": "governance.web.navigation.sidebar"},
     "STYLES": [f"{STATIC_URL}governance/charter.css"],
     "SCRIPTS": [f"{STATIC_URL}governance/charter.js"],
@@ -180,6 +184,10 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {
+        "Role": "governance.roles.Role",
+        "MemberRole": "governance.models.tenants.ROLE_CHOICES",
+    },
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],
     "SWAGGER_UI_DIST": "SIDECAR",

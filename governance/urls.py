@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("memory.urls")),
     path("", include("rules.urls")),
     path("", include("governance.accounts.urls")),
+    path("", include("governance.audit.urls")),
     path("", home, name="home"),
     path("healthz", healthz, name="healthz"),
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),
@@ -22,4 +23,5 @@ urlpatterns = [
 handler400 = error_view(400, "The request could not be read.")
 handler403 = error_view(403, "Your role does not allow this.")
 handler404 = error_view(404, "There is nothing at this address.")
+handler429 = error_view(429, "Too many attempts. Wait a minute, then try again.")
 handler500 = error_view(500, "Something went wrong, and the server's log says what.")

@@ -1,11 +1,13 @@
-"""The pages that lead into a tenant: set-up, joining and switching."""
+"""The pages that lead into a tenant: set-up, joining, a forgotten password and switching."""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from allauth.account.adapter import get_adapter
+from allauth.account.views import password_reset
 from django import forms
+from django.conf import settings
 from django.contrib.auth import password_validation
 from django.contrib.auth.models import User
 from django.db import IntegrityError
@@ -21,6 +23,7 @@ from governance.accounts.invitations import accept, find_link
 from governance.accounts.operator import set_up
 from governance.errors import NotFoundError
 from governance.models import Member
+from governance.web.errors import error_view
 from governance.web.middleware import TENANT_SESSION_KEY
 from governance.web.pages import PageRequest, errors_on, page
 
@@ -119,6 +122,16 @@ def _enter(request: HttpRequest, member: Member) -> HttpResponse:
         get_adapter(request).login(request, member.user)
     request.session[TENANT_SESSION_KEY] = member.tenant_id
     return redirect("home")
+
+
+def forgotten_password(request: HttpRequest) -> HttpResponse:
+    if settings.EMAIL_ENABLED:
+        return password_reset(request)
+    return render(request, "governance/accounts/forgotten.html", {"title": "Forgotten password"})
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return error_view(403, f"The form was not accepted. Reload it and try again. {reason}")(request)
 
 
 @page()

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.core.mail import send_mail
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
@@ -52,6 +53,15 @@ def invite(*, actor: Actor, role: str, email: str = "") -> tuple[Invitation, str
     )
     record(actor, "invitation.created", invitation, role=role)
     return invitation, link
+
+
+def send_invitation(invitation: Invitation, link: str) -> None:
+    subject = f"{invitation.inviter} invites you to {invitation.tenant} on Charter"
+    body = (
+        f"Join as {invitation.role} with this link. It works once, for {LIFETIME.days} days.\n\n"
+        f"{link}\n"
+    )
+    send_mail(subject, body, None, [invitation.email])
 
 
 @transaction.atomic

@@ -16,10 +16,11 @@ from governance.roles import MACHINE_ROLES, Role, rank
 
 
 def ensure_tenant(name: str) -> Tenant:
+    name = " ".join(name.split())
     slug = slugify(name, allow_unicode=True)
     if not 0 < len(slug) <= 50 or len(name) > 100:
         raise InvalidError("A team's name needs 1 to 50 letters or digits.", field="team")
-    tenant, created = Tenant.objects.get_or_create(slug=slug, defaults={"name": name.strip()})
+    tenant, created = Tenant.objects.get_or_create(slug=slug, defaults={"name": name})
     if created:
         record_system(tenant.pk, "tenant.created", tenant)
     return tenant

@@ -1,10 +1,34 @@
 from django.urls import include, path
 
-from governance.accounts import entry
+from governance.accounts import entry, member_pages, token_pages
+from governance.accounts.api import Members, Tokens
 
 urlpatterns = [
+    path("accounts/password/reset/", entry.forgotten_password, name="account_reset_password"),
     path("accounts/", include("allauth.urls")),
     path("setup/<str:secret>", entry.setup, name="setup"),
     path("join/<str:secret>", entry.join, name="join"),
     path("team/switch/<int:tenant_id>", entry.switch_tenant, name="switch-tenant"),
+    path("team/members", member_pages.member_list, name="members"),
+    path("team/members/<int:pk>/role", member_pages.set_role, name="member-role"),
+    path("team/members/<int:pk>/deactivate", member_pages.deactivate, name="member-deactivate"),
+    path("team/members/invitations", member_pages.invite, name="invite"),
+    path(
+        "team/members/invitations/<int:pk>/revoke",
+        member_pages.revoke_invitation,
+        name="invitation-revoke",
+    ),
+    path("team/tokens", token_pages.token_list, name="tokens"),
+    path("team/tokens/<int:pk>/revoke", token_pages.revoke_token, name="token-revoke"),
+    path("api/v1/members", Members.as_view({"get": "list"}), name="api-members"),
+    path(
+        "api/v1/members/<int:pk>", Members.as_view({"patch": "partial_update"}), name="api-member"
+    ),
+    path(
+        "api/v1/members/<int:pk>/deactivate",
+        Members.as_view({"post": "deactivate"}),
+        name="api-member-deactivate",
+    ),
+    path("api/v1/tokens", Tokens.as_view({"get": "list", "post": "create"}), name="api-tokens"),
+    path("api/v1/tokens/<int:pk>", Tokens.as_view({"delete": "destroy"}), name="api-token"),
 ]

@@ -41,3 +41,8 @@ class AuditEvent(ScopedModel):
         super().save(*args, **kwargs)
 
     delete = refuse_rewrite
+
+    @property
+    def summary(self) -> str:
+        given = {name: value for name, value in self.details.items() if value not in (None, "", [])}
+        return " · ".join(f"{name.replace('_', ' ')}: {value}" for name, value in given.items())

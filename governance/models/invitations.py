@@ -3,7 +3,7 @@ from typing import Self
 from django.db import models
 from django.utils import timezone
 
-from governance.roles import MEMBER_ROLES
+from governance.models.tenants import ROLE_CHOICES
 from governance.scoping import ScopedModel, ScopedQuerySet
 
 
@@ -18,7 +18,7 @@ class Invitation(ScopedModel):
     tenant = models.ForeignKey("Tenant", models.CASCADE, null=True, related_name="+")
     inviter = models.ForeignKey("Member", models.CASCADE, null=True, related_name="invitations")
     email = models.EmailField(blank=True)
-    role = models.CharField(max_length=10, choices=[(r.value, r.label) for r in MEMBER_ROLES])
+    role = models.CharField(max_length=10, choices=ROLE_CHOICES)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     expires_at = models.DateTimeField()
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 from governance.roles import MEMBER_ROLES, Actor, Role, at_least
 from governance.scoping import ScopedModel, ScopedQuerySet
 
+ROLE_CHOICES = [(role.value, role.label) for role in MEMBER_ROLES]
 ROLE_MEMORY = timedelta(days=7)
 """How long a former reviewer or admin still counts, so that demoting others skips no review."""
 
@@ -41,7 +42,7 @@ class MemberManager(models.Manager["Member"]):
 class Member(ScopedModel):
     tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="members")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="memberships")
-    role = models.CharField(max_length=10, choices=[(r.value, r.label) for r in MEMBER_ROLES])
+    role = models.CharField(max_length=10, choices=ROLE_CHOICES)
     active = models.BooleanField(default=True)
     joined_at = models.DateTimeField(auto_now_add=True)
     reviewer_until = models.DateTimeField(null=True, editable=False)

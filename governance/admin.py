@@ -1,0 +1,19 @@
+from django.contrib import admin
+from django.template.loader import render_to_string
+
+from governance.models import Job
+from governance.web.site import TenantAdmin, site
+
+
+@admin.register(Job, site=site)
+class JobAdmin(TenantAdmin):
+    list_display = ["progress", "state", "attempts", "created_at"]
+    list_display_links = None
+    list_filter = ["state"]
+    search_fields = ["title"]
+    fields = ["title", "state", "note"]
+    ordering = ["-pk"]
+
+    @admin.display(description="Job")
+    def progress(self, job: Job) -> str:
+        return render_to_string("governance/job_progress.html", {"job": job})

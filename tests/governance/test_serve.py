@@ -1,0 +1,105 @@
+"""The real `charter serve`, with its real broker: Redis and PostgreSQL when their URLs are set."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+import psycopg
+import pytest
+from django.core.management import CommandError, call_command
+
+CHARTER = str(Path(sys.executable).with_name("charter"))
+ENQUEUE = """
+from governance.jobs.queue import enqueue
+from governance.models import Tenant
+from tests.governance.test_jobs import succeed
+enqueue(succeed, tenant_id=Tenant.objects.get(slug="acme").pk, title="Smoke test")
+"""
+
+
+@pytest.fixture
+def environment(tmp_path):
+    env = os.environ | {
+        "CHARTER_DATA_DIR": str(tmp_path),
+        "DJANGO_SETTINGS_MODULE": "governance.settings",
+        "HF_HUB_OFFLINE": "1",
+        "PYTHONPATH": str(Path(__file__).parents[2]),
+    }
+    if not (url := env.get("DATABASE_URL")):
+        yield env
+        return
+    name = f"test_charter_serve_{os.getpid()}"
+    with psycopg.connect(url, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+        yield env | {"DATABASE_URL": urlsplit(url)._replace(path=name).geturl()}
+        server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 90
+    while time.monotonic() < deadline:
+        with suppress(httpx.TransportError):
+            if condition():
+                return
+        time.sleep(0.2)
+    pytest.fail("It did not happen within 90 seconds.")
+
+
+def test_serve_sets_up_an_admin_runs_a_job_and_stops_everything(environment):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    server = subprocess.Popen(
+        [CHARTER, "serve", "--demo", "--port", str(port)],
+        env=environment,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    try:
+        link = next(line.strip() for line in server.stdout if "/setup/" in line)
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=30) as browser:
+            eventually(lambda: browser.get("/healthz").is_success)
+            assert browser.get("/static/governance/charter.css").is_success
+            browser.get(link)
+            form = {"username": "ana", "password": "plum-kettle-47", "team": "Acme"}
+            form["csrfmiddlewaretoken"] = browser.cookies["csrftoken"]
+            home = browser.post(link, data=form, follow_redirects=True).text
+            switch = re.search(r'action="(/team/switch/\d+)"', home)[1]
+            browser.post(switch, headers={"X-CSRFToken": browser.cookies["csrftoken"]})
+
+            subprocess.run([CHARTER, "shell", "-c", ENQUEUE], env=environment, check=True)
+            finished = "/admin/governance/job/?state__exact=done"
+            eventually(lambda: "Smoke test" in browser.get(finished).text)
+    finally:
+        server.send_signal(signal.SIGTERM)
+        # Every child holds the pipe, so it closes only when none is left.
+        server.communicate(timeout=60)
+    assert server.returncode == 0
+
+
+def test_a_taken_port_is_refused_even_if_its_holder_would_share_it():
+    with (
+        socket.create_server(("127.0.0.1", 0), reuse_port=True) as holder,
+        pytest.raises(CommandError, match="already in use"),
+    ):
+        call_command("serve", port=holder.getsockname()[1])
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"demo": True, "host": "0.0.0.0", "workers": 0}, "loopback"),
+        ({"port": 70_000}, "--port"),
+        ({"workers": 0}, "--workers"),
+    ],
+)
+def test_bad_options_are_refused_before_anything_starts(options, cause):
+    with pytest.raises(CommandError, match=cause):
+        call_command("serve", **options)
