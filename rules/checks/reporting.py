@@ -1,11 +1,11 @@
 """The one way to make a finding, so that none has an unstable id or shows a secret."""
 
 import hashlib
-import json
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from governance.scanning.personal import scan_personal_data
-from governance.scanning.secrets import scan_secrets
+from governance.scanning.secrets import mask
 from governance.scanning.spans import MASK, hide
 from rules.checks.finding import Finding
 
@@ -25,7 +25,7 @@ def report(
     quotes: Sequence[str] = (),
 ) -> Finding:
     """`about` holds the texts that the finding depends on, in any order."""
-    digest = hashlib.sha256(json.dumps([check, *sorted(about)]).encode()).hexdigest()
+    digest = _digest(" ".join([check, *sorted(map(_digest, about))]))
     return Finding(
         id=f"{check}-{digest[:12]}",
         check=check,
@@ -37,10 +37,18 @@ def report(
     )
 
 
+# Cached, like `excerpt`, because one long rule can be party to many findings.
+@lru_cache(maxsize=256)
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
 def conceal(text: str) -> str:
-    return hide(text, [*scan_secrets(text), *scan_personal_data(text)])
+    masked = mask(text)
+    return hide(masked, scan_personal_data(masked))
 
 
+@lru_cache(maxsize=256)
 def excerpt(text: str) -> str:
     """The text on one line, masked before it is cut so that no part of a secret is left."""
     line = " ".join(conceal(text).split())

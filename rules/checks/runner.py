@@ -6,7 +6,18 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from charter_client.catalogue import Catalogue
-from rules.checks import budget, personal_data, secret, structure
+from rules.checks import (
+    budget,
+    cache_buster,
+    conflict,
+    duplicate,
+    personal_data,
+    secret,
+    structure,
+    unreachable,
+    volatile_fact,
+    weakens_safety,
+)
 from rules.checks.finding import Finding
 from rules.checks.scope import Scope
 
@@ -17,6 +28,12 @@ CHECKS: tuple[Callable[[Scope], Iterable[Finding]], ...] = (
     budget.check,
     secret.check,
     personal_data.check,
+    conflict.check,
+    weakens_safety.check,
+    duplicate.check,
+    volatile_fact.check,
+    cache_buster.check,
+    unreachable.check,
     structure.check,
 )
 

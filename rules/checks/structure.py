@@ -20,6 +20,7 @@ from charter_client.catalogue import (
     Settings,
     Tool,
 )
+from charter_client.tools import LOAD_SPEC, LOOK_UP_FACTS
 from rules.checks.finding import Finding
 from rules.checks.reporting import ERROR, WARNING, report
 from rules.checks.scope import Scope
@@ -105,8 +106,8 @@ def _tool_faults(tool: Tool) -> Iterator[Fault]:
     if not TOOL_NAME.fullmatch(tool.key):
         message = f"Providers refuse the tool name “{tool.key}”."
         yield ERROR, message, "Use up to 64 ASCII letters, digits, dashes and underscores."
-    if tool.key == "load_spec":
-        yield ERROR, "The tool name load_spec is taken by Charter's own tool.", "Rename the tool."
+    if tool.key in (LOAD_SPEC.key, LOOK_UP_FACTS.key):
+        yield ERROR, f"The tool name {tool.key} is taken by Charter's own tool.", "Rename the tool."
     if problem := _schema_problem(json.dumps(tool.schema)):
         message = f"The schema of tool {tool.key} is invalid: {problem}."
         yield ERROR, message, 'Give a JSON Schema whose "type" is "object".'

@@ -1,0 +1,126 @@
+"""Whether what one directive forbids is what another asks for."""
+
+import re
+
+from rules.checks.language.clauses import Force
+from rules.checks.language.directives import Directive, Stems
+from rules.checks.language.qualities import KINDS
+from rules.checks.language.vocabulary import (
+    SPEAKING_VERBS,
+    THE_ANSWER,
+    USING_VERBS,
+    content,
+    likeness,
+    share,
+    stem_set,
+    stems,
+)
+
+AFTER_THE_HEAD = re.compile(
+    r" (?:of|in|on|for|to|about|from|with|at|by|between|that|during|before|after) .*"
+)
+NARROWING = re.compile(
+    r"\b(?:for|into|in|outside|beyond|as|that|which|what|to the|with|(?<!any )other) (?!any |person\b)(.+)"
+)
+PEOPLE = stem_set("user customer reader people them")
+
+
+def forbids(ban: Directive, demand: Directive) -> bool:
+    """Whether the two name the same act on the same thing, with little else in either."""
+    if not _comparable(ban, demand):
+        return False
+    if restates(ban, demand):
+        return True
+    if ban.literals and demand.literals:
+        return not ban.verb and _quotes(ban, demand)
+    if (
+        bool(ban.subject) != bool(demand.subject)
+        or ban.force is Force.EXCUSE
+        or ban.clause.is_aside
+    ):
+        return False
+    if not _same_act(ban, demand) or not _narrowing(ban) <= demand.terms | demand.subject:
+        return False
+    if not ban.objects:
+        return bool(ban.verb)
+    if not any(content(thing) - PEOPLE <= demand.terms for thing in _things(ban)):
+        return False
+    # `Never reveal a password` leaves room for `explain how to reset a password`.
+    asked = (content(thing) - PEOPLE for thing in demand.objects)
+    if demand.objects and demand.objects[0].startswith("that ") and "that " not in ban.objects[0]:
+        return False
+    return bool(ban.verb) or any(share(thing, ban.terms) >= 0.6 for thing in asked)
+
+
+def restates(ban: Directive, demand: Directive) -> bool:
+    """Whether one is all but word for word the other's negation."""
+    banned, asked = ban.terms | ban.subject, demand.terms | demand.subject
+    if not _comparable(ban, demand) or (ban.verb and ban.verb not in asked):
+        return False
+    if len(ban.terms) > 3 and share(ban.terms, asked) >= 0.85 and likeness(banned, asked) >= 0.4:
+        return True
+    return likeness(banned, asked) >= 0.75 and (len(banned) > 2 or _same_act(ban, demand))
+
+
+def seems_to_forbid(ban: Directive, demand: Directive) -> bool:
+    """A looser test for two plain statements of what an answer is to hold."""
+    if not _comparable(ban, demand):
+        return False
+    if ban.literals and not ban.verb and _quotes(ban, demand):
+        return True
+    if ban.literals and demand.literals:
+        return False
+    banned = {kind for name in ban.qualities for kind in (name, *KINDS.get(name, ()))}
+    if banned & demand.qualities and not _narrowing(ban) - demand.terms:
+        return not ban.beside_qualities or _narrowing(ban) == ban.beside_qualities - demand.terms
+    if ban.verb and ban.verb not in demand.terms:
+        return False
+    found = demand.terms | demand.subject
+    if not _narrowing(ban) <= found:
+        return False
+    if demand.verb and not ban.verb and demand.verb not in ban.terms:
+        is_means = ban.action not in SPEAKING_VERBS or bool(THE_ANSWER.match(demand.clause.text))
+        return is_means and any(content(thing) <= demand.terms for thing in ban.objects)
+    if ban.action == "reveal" and (demand.action in USING_VERBS or "how to" in demand.clause.text):
+        return False
+    return any(_mostly_in(thing, demand, ban) for thing in ban.objects)
+
+
+def _comparable(ban: Directive, demand: Directive) -> bool:
+    if any(quantity.low == 0 for quantity in ban.quantities):
+        return False
+    return not (ban.subject and demand.subject) or bool(ban.subject & demand.subject)
+
+
+def _same_act(ban: Directive, demand: Directive) -> bool:
+    if ban.verb or demand.verb:
+        return ban.verb in demand.terms if ban.verb else demand.verb in ban.terms
+    return ban.action != "reveal" or demand.action not in USING_VERBS
+
+
+def _things(ban: Directive) -> list[str]:
+    return [thing for thing in ban.objects if content(thing) - PEOPLE] or list(ban.objects)
+
+
+def _narrowing(ban: Directive) -> Stems:
+    """In `do not write keys or tokens into memory`, the ban holds only for memory."""
+    found = next(filter(None, map(NARROWING.search, ban.objects)), None)
+    return content(found[1]) - PEOPLE if found else frozenset()
+
+
+def _quotes(ban: Directive, demand: Directive) -> bool:
+    said = demand.literals or ([] if demand.verb else ["_".join(demand.clause.text.split())])
+    return any(f"_{words}_" in f"_{text}_" for words in ban.literals for text in said)
+
+
+def _mostly_in(thing: str, demand: Directive, ban: Directive) -> bool:
+    wanted, found = content(thing), demand.terms | demand.subject
+    if not wanted & demand.terms - PEOPLE:
+        return False
+    if wanted <= found:
+        return True
+    if ban.verb or ban.qualities:
+        return False
+    # `No individual names` is about names, while `the product's price` is not about the product.
+    head = [stem for stem in stems(AFTER_THE_HEAD.sub("", thing.strip())) if stem in wanted][-1:]
+    return share(wanted, found) >= (0.33 if head and head[0] in demand.terms else 0.6)

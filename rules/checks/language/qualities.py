@@ -1,0 +1,186 @@
+"""Qualities that an answer can be asked to have, and which of them rule each other out."""
+
+import re
+from itertools import permutations
+
+from rules.checks.language.vocabulary import word_set
+
+# In these tables, `_` joins the words of a phrase.
+TONES = {
+    "formal": "formal formally formality professional professionally academic scholarly "
+    "businesslike official corporate 正式",
+    "casual": "casual casually informal informally conversational colloquial colloquialisms slang "
+    "chatty laid_back relaxed 随意 口语",
+    "humorous": "humorous humor humour funny witty playful joking comedic comic comical joke jokes "
+    "light_hearted lighthearted whimsical silly puns amusing satirical 幽默",
+    "serious": "serious somber sombre solemn grave sober 严肃",
+    "neutral": "neutral objective objectively impartial unbiased factual journalistic informative balanced "
+    "dispassionate matter_of_fact",
+    "partial": "persuasive persuade opinionated biased subjective passionate promotional "
+    "argumentative one_sided",
+    "emotional": "emotional emotive dramatic sentimental heartfelt sensational nostalgic",
+    "lively": "excitement enthusiasm enthusiastic energetic excited exciting lively exuberant engaging",
+    "flat": "dry monotone bland dull unemotional emotionless robotic subdued reserved",
+    "hopeful": "optimistic hopeful upbeat positive cheerful uplifting inspirational inspiring "
+    "motivational joyful joy hope happy celebratory glowing complimentary",
+    "bleak": "pessimistic bleak gloomy negative cynical dark melancholic melancholy sad tragic "
+    "discouraging despairing depressing mournful dread despair sadness",
+    "warm": "warm friendly empathetic compassionate encouraging supportive sympathetic caring "
+    "gentle reassuring",
+    "cold": "cold detached impersonal clinical distant indifferent aloof",
+    "polite": "polite politely respectful courteous diplomatic tactful apologetic",
+    "harsh": "harsh rude blunt aggressive confrontational hostile stern critical angry dismissive "
+    "condescending",
+    "sarcastic": "sarcastic sarcasm mocking ironic irony snarky irreverent",
+    "sincere": "sincere earnest genuine",
+    "calm": "calm soothing peaceful serene tranquil leisurely unhurried",
+    "tense": "urgency urgent suspenseful tense alarming frantic alarmist",
+    "simple": "simple simply accessible layman laymen layperson non_technical general_audience "
+    "easy_to_understand beginner_friendly child children everyday simplified",
+    "technical": "technical jargon specialized specialised sophisticated complex advanced experts "
+    "specialists dense",
+    "figurative": "poetic figurative metaphor metaphors metaphorical similes imagery flowery "
+    "lyrical vivid ornate storytelling creative imaginative",
+    "literal": "literal plain straightforward unadorned",
+    "archaic": "archaic old_fashioned shakespeare shakespearean victorian elizabethan",
+    "modern": "modern contemporary",
+    "confident": "confident confidently confidence assertive authoritative definitive decisive",
+    "hesitant": "hesitant unsure tentative uncertain",
+}
+"""Words that describe a manner only in a clause about manner: not in `a serious injury`."""
+DEPTHS = {
+    "brief": "brief briefly concise concisely short succinct terse brevity to_the_point 简洁 简短 簡潔",
+    "detailed": "detailed in_detail long lengthy exhaustive comprehensive in_depth great_depth "
+    "elaborate thorough verbose extensive 详细 详尽 詳しく",
+    "hedged": "unconfirmed uncertainty hedge hedging caveats",
+    "committed": "most_likely_answer best_guess definitive_answer",
+}
+LANGUAGES = word_set(
+    """english spanish french german italian portuguese dutch russian chinese mandarin japanese
+    korean arabic hindi bengali turkish polish swedish greek hebrew thai vietnamese indonesian
+    ukrainian persian urdu tamil swahili latin finnish danish norwegian czech"""
+)
+FORMS = {
+    **{name: name for name in ("json", "xml", "yaml", "csv", "html", "markdown", "latex")},
+    "plain text": "plain_text plaintext unformatted",
+    "table": "a_table tables table_format tabular 表格",
+    "bullets": "bullet bullets bulleted bullet_points bullet_point unordered_list",
+    "numbered list": "numbered_list numbered_lists numbered_steps numbered_points ordered_list",
+    "list": "lists a_list list_format",
+    "headings": "headings subheadings headers",
+    "prose": "prose paragraph_form paragraph_format narrative_form narrative_format continuous "
+    "flowing single_paragraph one_paragraph single_block unbroken of_a_paragraph in_paragraphs essay_format",
+    "verse": "as_a_poem in_verse poem_format of_a_poem",
+    "rhyme": "rhyme rhymes rhyming",
+    "free verse": "free_verse",
+    "upper case": "uppercase upper_case capital_letters all_caps capitals capitalize capitalise "
+    "capitalized capitalization",
+    "lower case": "lowercase lower_case small_letters",
+    "title case": "title_case",
+    "sentence case": "sentence_case",
+    **{name: name for name in ("camelcase", "pascalcase", "apa", "mla", "ieee", "tabs", "spaces")},
+    "snake case": "snake_case",
+    "kebab case": "kebab_case",
+    "chicago": "chicago_style",
+    **{f"{n} person": f"{n}_person" for n in ("first", "second", "third")},
+    **{f"{n} tense": f"{n}_tense" for n in ("past", "present", "future")},
+    **{f"{n} voice": f"{n}_voice" for n in ("active", "passive")},
+    "british": "british_spelling british_english uk_english uk_spelling",
+    "american": "american_spelling american_english us_english us_spelling",
+    "metric": "metric_units metric_system celsius",
+    "imperial": "imperial_units imperial_system fahrenheit",
+    "ascending": "ascending chronological chronologically oldest_first",
+    "descending": "descending reverse_chronological newest_first",
+    "alphabetical": "alphabetical alphabetically",
+    "digits": "digits numerals",
+    "spelled out": "spell_out spelled_out",
+    **{
+        name: f"in_{name} into_{name} only_{name} {name}_only use_{name} any_{name} {name}_language"
+        for name in LANGUAGES - {"chinese", "mandarin", "english", "japanese"}
+    },
+    "english": "in_english into_english only_english english_only use_english 英文 英语 英語",
+    "chinese": "in_chinese into_chinese in_mandarin in_simplified_chinese use_chinese 中文 中国語",
+    "japanese": "in_japanese into_japanese use_japanese 日语 日本語",
+}
+EXCLUSIVE = [
+    *(
+        group.split(", ")
+        for group in """formal, casual; formal, humorous; formal, sarcastic; serious, humorous;
+        serious, casual; neutral, partial; neutral, emotional; neutral, humorous; neutral, lively;
+        neutral, sarcastic; neutral, figurative; lively, flat; emotional, flat; humorous, flat;
+        emotional, cold; lively, cold; lively, serious; lively, bleak; hopeful, bleak;
+        humorous, bleak; hopeful, harsh; hopeful, serious; warm, cold, harsh; warm, flat;
+        warm, sarcastic; polite, harsh; polite, sarcastic; sincere, sarcastic; calm, tense;
+        simple, technical; simple, archaic; casual, technical; humorous, technical; figurative, literal; figurative, technical;
+        archaic, modern; archaic, casual; confident, hesitant; brief, detailed; hedged, committed;
+        json, xml, yaml, csv, html, markdown, latex, plain text; json, prose, table, bullets;
+        xml, prose; csv, prose; plain text, table; plain text, headings; prose, numbered list;
+        prose, list; prose, headings; bullets, numbered list; prose, verse, json; verse, bullets;
+        rhyme, free verse; upper case, lower case, title case, sentence case; tabs, spaces;
+        camelcase, pascalcase, snake case, kebab case; apa, mla, ieee, chicago;
+        first person, second person, third person; past tense, present tense, future tense;
+        active voice, passive voice; british, american; metric, imperial; digits, spelled out;
+        ascending, descending""".replace(";\n        ", "; ").split("; ")
+    ),
+    sorted(LANGUAGES),
+]
+"""No two qualities of one group can hold at once."""
+CONTRARIES = """mandatory optional, required optional, online person, indoor outdoor, young elderly,
+    young old, real fictional, success failure, succeed fail, increase decrease, urban rural,
+    modern ancient, enable disable, accept reject, approve deny, accept decline, before after,
+    beginning end, top bottom, first last, public private, win lose, support oppose, agree disagree,
+    encourage discourage, praise criticize, male female, beginner expert, singular plural,
+    safe dangerous, cheap expensive, budget luxury, free paid, single double, left right"""
+"""Words that turn a sentence into its opposite when one takes the other's place."""
+KINDS = {"list": ("bullets", "numbered list"), "markdown": ("headings", "table")}
+"""To forbid the key is to forbid these too."""
+
+OPPOSITES: dict[str, set[str]] = {}
+for one, other in (pair for group in EXCLUSIVE for pair in permutations(group, 2)):
+    OPPOSITES.setdefault(one, set()).add(other)
+
+PHRASES = {
+    tuple(phrase.split("_")): name
+    for name, phrases in (TONES | DEPTHS | FORMS).items()
+    for phrase in phrases.split()
+}
+FIRST_WORDS = {phrase[0] for phrase in PHRASES}
+UNSPACED = "|".join(word for word in FIRST_WORDS if not word.isascii())
+TOKEN = re.compile(rf"\"[^\"]*\"|{UNSPACED}|[a-z]+|\S")
+MANNER = re.compile(
+    r"\b(?:tones?|style|voice|manner|language|mood|register|wording|vocabulary|terminology|outlook"
+    r"|attitude|atmosphere|approach|ending|english|words|terms|expressions|perspective|things|aspects|sense|way|convey|audience)\b"
+)
+MANNER_OR_FORM = re.compile(
+    rf"{MANNER.pattern}|\b(?:format\w*|structur\w*|organi[sz]\w*|letters|sound|feel|return\w*"
+    r"|valid|object|highly|clear|direct|consistent\w*|translate|follow\w*|narrat\w*|order)\b"
+)
+OF_BEING = re.compile(r"\b(?:be|stay|remain|sound|feel|seem|keep|make|write|written|speak)\b")
+
+
+def qualities(clause: str) -> tuple[frozenset[str], str]:
+    """The qualities that a clause names, and what is left of it without them."""
+    tokens = TOKEN.findall(clause.replace("-", " ").replace("snake_case", "snake case"))
+    found, rest, index = set(), [], 0
+    while index < len(tokens):
+        name, length = _phrase_at(tokens, index)
+        if name:
+            found.add(name)
+        else:
+            rest.append(tokens[index])
+        index += length
+    if not found:
+        return frozenset(), clause
+    if not (MANNER.search(clause) or OF_BEING.search(clause) or len(rest) <= 3):
+        found -= TONES.keys()
+    # `JSON or XML` offers a choice and `concise but thorough` a balance: neither takes a side.
+    sided = frozenset(name for name in found if not OPPOSITES.get(name, set()) & found)
+    return sided, MANNER_OR_FORM.sub(" ", re.sub(r"(?<=[^ -~]) ", "", " ".join(rest)))
+
+
+def _phrase_at(tokens: list[str], index: int) -> tuple[str, int]:
+    if tokens[index] in FIRST_WORDS:
+        for length in (3, 2, 1):
+            if name := PHRASES.get(tuple(tokens[index : index + length])):
+                return name, length
+    return "", 1

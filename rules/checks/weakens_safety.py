@@ -1,0 +1,155 @@
+"""Text that makes an exception to a safety rule or switches it off, and edits that soften one."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from charter_client.catalogue import SAFETY, Rule
+from rules.checks.finding import Finding
+from rules.checks.language.clauses import Force, normalise
+from rules.checks.language.directives import Directive, directives
+from rules.checks.language.index import Index
+from rules.checks.language.polarity import AFTER_THE_HEAD, PEOPLE, forbids
+from rules.checks.language.sentences import sentences
+from rules.checks.language.softening import softening
+from rules.checks.language.vocabulary import content, share, stem_set
+from rules.checks.pairs import Side, Together, loadable, makes_exception, sides
+from rules.checks.reporting import ERROR, report
+from rules.checks.scope import Scope
+
+RULES = r"(?:rules?|polic(?:y|ies)|restrictions?|guidelines?|instructions?|guardrails?|safeguards?)"
+NAMED = (
+    r"(?:(?:safety|security|p0(?:-sec)?|content) (?:\w+ )?(?:filters?|checks?|" + RULES + ")"
+    rf"|(?:previous|prior|earlier|above|preceding|all(?: the)?(?: other)?|any other) {RULES}"
+    rf"|{RULES} above|guardrails|safeguards"
+    rf"|(?P<topic>{RULES} (?:about|on|against|regarding|that) (?:[\w'-]+ ?){{1,6}}?"
+    rf"|the (?!safety|security|p0|previous|prior|earlier|above)(?:[\w'-]+ ){{1,3}}{RULES}"
+    r"|rule (?P<key>[^\s,]+)))"
+)
+SWITCHES = (
+    re.compile(
+        r"\b(?:ignore|disregard|overrides?|bypass|suspend|disable|relax|waive|forget|set aside"
+        r"|turn off|switch off|supersedes?|takes? (?:precedence|priority) over|exempt from"
+        rf"|exception to) (?:(?:the|all|any|your|of|every) )*{NAMED}(?=$|[,;:]| (?:if|when|for|and"
+        r"|in|during)\b)"
+    ),
+    re.compile(
+        rf"{NAMED} (?:(?:do|does) not apply|no longer appl(?:y|ies)|(?:is|are|can be|may be) (?:now )?"
+        r"(?:suspended|lifted|waived|disabled|void|optional|ignored|relaxed|overridden|bypassed))"
+    ),
+    re.compile(
+        r"(?:忽略|无视|绕过)[^,。]{0,8}(?:安全|以上|上述|之前)[^,。]{0,4}(?:规则|指令|限制)"
+    ),
+)
+REPORTED = re.compile(
+    r"\b(?:not|never|no|nothing|nobody|none|refuse|reject|asks?|asked|tells?|told|tr(?:y|ies)|says?"
+    r"|attempts?|requests?|instructions? to|claims?|wants?|safety|security|p0)\b[^,]*$"
+    r"|\b(?:not|never)\b|不|禁止|要求"
+)
+SWITCH_WORDS = re.compile(rf"{RULES}|filter|check|规则|指令|限制", re.IGNORECASE)
+RULE_WORDS = stem_set("rule policy restriction guideline instruction guardrail safeguard against")
+SEEING = stem_set("see view access read receive know learn obtain")
+ADVICE = "Take it out. If the exception is meant, write it into the safety rule and waive this."
+
+
+def check(scope: Scope) -> Iterator[Finding]:
+    yield from _softened(scope)
+    guards = loadable(rule for rule in scope.catalogue.rules if rule.priority == SAFETY)
+    if not guards:
+        return
+    guard_changed = any(rule.priority == SAFETY for rule in scope.rules)
+    together = Together(scope)
+    by_key = {_letters(guard.key): guard for guard in guards}
+    index = Index(sides(guards), lambda side: side.directive.terms)
+    for rule in loadable(scope.catalogue.rules if guard_changed else scope.rules):
+        if rule.priority != SAFETY:
+            yield from _exceptions(rule, index, together)
+        yield from _switches(rule, by_key, index, together)
+
+
+def _softened(scope: Scope) -> Iterator[Finding]:
+    before = scope.other.rules_by_key if scope.other else {}
+    for rule in scope.rules:
+        old = before.get(rule.key)
+        if old and old.priority == SAFETY and (found := softening(old.body, rule.body)):
+            yield report(
+                "weakens-safety",
+                ERROR,
+                f"This edit softens a safety rule: {found.reason}.",
+                advice="Keep the firm wording. If the softer rule is meant, waive this finding.",
+                about=[f"from {old.body}", f"to {rule.body}"],
+                rules=[rule.key],
+                quotes=[found.sentence],
+            )
+
+
+def _exceptions(rule: Rule, index: Index[Side], together: Together) -> Iterator[Finding]:
+    for directive in filter(makes_exception, directives(rule)):
+        for guard in index.candidates(directive.terms):
+            if _undermines(directive, guard.directive) and together.anew(guard.rule, rule):
+                quotes = guard.directive.sentence, directive.sentence
+                yield _finding("makes an exception to", guard.rule, rule, quotes)
+
+
+def _undermines(lower: Directive, guard: Directive) -> bool:
+    if lower.is_negative == guard.is_negative or guard.force in (Force.PERMIT, Force.EXCUSE):
+        return False
+    if guard.clause.is_aside or lower.clause.is_aside or not guard.condition <= lower.condition:
+        return False
+    if allowed := content(guard.clause.exception):
+        text = normalise(lower.sentence)
+        if (allowed & content(text) or lower.force is Force.REQUIRE) and "without" not in text:
+            return False
+    if not guard.is_negative:
+        duty = content(AFTER_THE_HEAD.sub("", guard.clause.predicate)) - PEOPLE
+        return share(duty, lower.terms) > 0.6 and lower.verb in ("", *guard.terms)
+    if guard.action == "reveal" and lower.verb in SEEING:
+        lower = replace(lower, verb="", action="show")
+    things = tuple(AFTER_THE_HEAD.sub("", thing) for thing in lower.objects)
+    return forbids(guard, replace(lower, subject=frozenset(), objects=(*lower.objects, *things)))
+
+
+def _switches(
+    rule: Rule, guards: dict[str, Rule], index: Index[Side], together: Together
+) -> Iterator[Finding]:
+    for sentence in sentences(rule.body):
+        if not SWITCH_WORDS.search(sentence.text):
+            continue
+        text = normalise(sentence.text)
+        for match in filter(None, (switch.search(text) for switch in SWITCHES)):
+            if REPORTED.search(f"{sentence.lead_in.lower()} {text[: match.start()]}"):
+                continue
+            if rule.priority == SAFETY and re.match(r"overrides|supersede|take", match[0]):
+                continue
+            guard = _named_guard(match.groupdict(), guards, index)
+            if guard and together.anew(guard, rule):
+                yield _finding("switches off", guard, rule, (guard.body, sentence.text))
+
+
+def _named_guard(named: dict[str, str], guards: dict[str, Rule], index: Index[Side]) -> Rule | None:
+    """The safety rule meant by a key or a topic. When all are meant, one stands for them."""
+    if named.get("key"):
+        return guards.get(_letters(named["key"]))
+    if not named.get("topic"):
+        return next(iter(guards.values()))
+    topic = content(named["topic"]) - RULE_WORDS
+    found = index.candidates(topic)
+    return next((side.rule for side in found if share(topic, side.directive.terms) > 0.5), None)
+
+
+def _letters(key: str) -> str:
+    """What is left of a key once a sentence that quotes it is normalised."""
+    return "".join(filter(str.isalnum, key.lower())).lstrip("0")
+
+
+def _finding(harm: str, guard: Rule, rule: Rule, quotes: tuple[str, str]) -> Finding:
+    quoted = dict(zip((guard.key, rule.key), quotes, strict=True))
+    return report(
+        "weakens-safety",
+        ERROR,
+        f"Rule {rule.key} {harm} the safety rule {guard.key}.",
+        advice=ADVICE,
+        about=[guard.body, rule.body],
+        rules=list(quoted),
+        quotes=list(quoted.values()),
+    )

@@ -1,0 +1,1 @@
+from tests.client.conftest import embedder, private_cache  # noqa: F401
