@@ -1,0 +1,59 @@
+"""A file as its facts: one to a line."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+from charter_client.keywords import terms
+
+MARKER = re.compile(r"\s*(?:(?:#{1,6}|[-*+•]|\d{1,3}[.)])\s+)?")
+WORD = re.compile(r"[^\W_]")
+LINK = re.compile(r"\[\[([^\[\]\n]{1,120})\]\]")
+MAX_LINKS = 10
+REWORDED = 0.3
+"""The share of their words that two lines have in common when one is a rewording of the other."""
+
+
+def plain(line: str) -> str:
+    """The line without its list or heading mark."""
+    return MARKER.sub("", line, count=1).strip()
+
+
+def key(line: str) -> str:
+    """Equal for lines that differ only in case, spacing, list mark or full stop."""
+    return " ".join(unicodedata.normalize("NFKC", plain(line)).casefold().split()).rstrip(".。")
+
+
+def is_heading(line: str) -> bool:
+    return re.match(r"\s*#{1,6}\s", line) is not None
+
+
+def facts(body: str) -> dict[str, str]:
+    """The lines that say something, in order and once each, by their keys."""
+    return {key(line): line for line in body.split("\n") if WORD.search(line)}
+
+
+def without(body: str, keys: Collection[str]) -> str:
+    return "\n".join(line for line in body.split("\n") if key(line) not in keys)
+
+
+def appended(body: str, text: str) -> str:
+    """The body with the text as its last lines, unless it has them all already."""
+    if facts(text).keys() <= facts(body).keys():
+        return body
+    if body.endswith("\n"):
+        return body + text.removesuffix("\n") + "\n"
+    return f"{body}\n{text}" if body else text
+
+
+def links(body: str) -> list[str]:
+    return list(dict.fromkeys(LINK.findall(body)))[:MAX_LINKS]
+
+
+def resemble(one: str, other: str) -> bool:
+    first, second = set(terms(one)), set(terms(other))
+    return len(first & second) > REWORDED * len(first | second)
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"

@@ -1,0 +1,74 @@
+"""Finding a subject: the door to all of memory."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from governance.errors import InvalidError
+from governance.roles import Actor, Permission
+from memory.models import Access, Subject
+
+SUBJECT_ID = re.compile("(?!\\.\\.?\\Z)[^/\0-\x1f\x7f-\x9f\ud800-\udfff]{1,200}")
+
+
+def keyed_hash(scope: str, text: str) -> str:
+    return salted_hmac(f"memory:{scope}", text, algorithm="sha256").hexdigest()[:32]
+
+
+def look_up(tenant_id: int, subject_id: str) -> Subject | None:
+    if not SUBJECT_ID.fullmatch(subject_id):
+        raise InvalidError(
+            "A subject's id has 1 to 200 characters, holds no slash or control character, "
+            "and is not . or ..",
+            field="subject",
+        )
+    try:
+        return Subject.objects.get(tenant_id=tenant_id, name=subject_id)
+    except Subject.DoesNotExist:
+        return None
+
+
+def visit(actor: Actor, subject_id: str) -> Subject | None:
+    """The subject whose memory an agent is about to use. Reading never creates one."""
+    actor.require(Permission.MEMORY)
+    subject = look_up(actor.tenant_id, subject_id)
+    if subject:
+        note_access(subject, actor)
+    return subject
+
+
+@contextmanager
+def writing(actor: Actor, subject_id: str) -> Iterator[Subject]:
+    """One transaction, in which the subject exists and nobody else can write to them."""
+    with transaction.atomic():
+        subject = visit(actor, subject_id)
+        if subject is None:
+            digest = keyed_hash(str(actor.tenant_id), subject_id)
+            subject, _ = Subject.objects.get_or_create(tenant_id=actor.tenant_id, digest=digest)
+        subject = lock(subject)
+        if not subject.name:
+            subject.name = subject_id
+            subject.save(update_fields=["name"])
+            note_access(subject, actor)
+        yield subject
+
+
+def lock(subject: Subject) -> Subject:
+    """The subject as it is now, held until the transaction ends."""
+    # Without `no_key`, two writers that had each noted an access would wait for each other.
+    return Subject.objects.select_for_update(no_key=True).get(pk=subject.pk)
+
+
+def note_access(subject: Subject, actor: Actor, reason: str = "") -> None:
+    who = actor.token_name or actor.name
+    Access.objects.get_or_create(subject=subject, day=timezone.localdate(), who=who, reason=reason)
+
+
+def drop_snapshot(subject: Subject) -> None:
+    if subject.snapshot:
+        subject.snapshot, subject.snapshot_on = "", None
+        subject.save(update_fields=["snapshot", "snapshot_on"])

@@ -1,0 +1,113 @@
+"""Work that no request waits for: vectors, reviewing stale files, and the retention period."""
+
+import time
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from charter_client.embeddings import load_embedder
+from governance.audit.log import record, record_system
+from governance.errors import InvalidError
+from governance.roles import Actor, Permission
+from memory import paths
+from memory.erasure.purging import purge_files
+from memory.models import REVIEW_AFTER, Access, File, Pass, Policy, Question, Subject, Tombstone
+from memory.search import index
+from memory.subjects import drop_snapshot, lock
+
+EMBEDDED_AT_ONCE = 64
+IN_USE_FOR = timedelta(days=90)
+ANSWER_WITHIN = timedelta(days=30)
+ACCESS_KEPT_FOR = timedelta(days=365)
+MAX_RETENTION_DAYS = 36_500
+
+
+def index_files(seconds: float) -> None:
+    """Make vectors for the files that lack some, until none is left or the time is up."""
+    waiting = File.objects.filter(unindexed=True).order_by("pk")
+    if not waiting.exists() or (embedder := load_embedder()) is None:
+        return
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline and (file := waiting.first()):
+        index.embed_some(file, embedder, EMBEDDED_AT_ONCE)
+
+
+def follow_model_change() -> None:
+    if embedder := load_embedder():
+        File.objects.filter(unindexed=False).exclude(vector_model=embedder.model).update(
+            unindexed=True
+        )
+
+
+def review_stale_files() -> None:
+    """Sort the files that are due into still valid, needs confirmation and archived."""
+    due = File.objects.filter(review_on__lte=timezone.localdate()).exclude(
+        state=File.State.ARCHIVED
+    )
+    for subject in Subject.objects.filter(pk__in=due.values("subject")):
+        with transaction.atomic():
+            subject = lock(subject)
+            states = [_review(file) for file in due.filter(subject=subject)]
+            if File.State.ARCHIVED in states:
+                drop_snapshot(subject)
+            counts = {state: states.count(state) for state in File.State.values}
+            record_system(subject.tenant_id, "memory.reviewed", subject, **counts)
+
+
+def _review(file: File) -> str:
+    today = timezone.localdate()
+    in_use = file.used_on > today - IN_USE_FOR
+    short_lived = [fact for fact in file.facts if fact.review_on and fact.review_on <= today]
+    if file.state == File.State.UNCONFIRMED:
+        kept = in_use or file.key in paths.ALWAYS_LOADED
+        state, wait = (file.state if kept else File.State.ARCHIVED), ANSWER_WITHIN
+    elif short_lived or (file.facts and not in_use):
+        doubted = [fact.line for fact in short_lived or file.facts]
+        file.questions.create(kind=Question.Kind.CONFIRMATION, current=doubted)
+        state, wait = File.State.UNCONFIRMED, ANSWER_WITHIN
+    else:
+        state, wait = File.State.VALID, REVIEW_AFTER
+    File.objects.filter(pk=file.pk).update(state=state, review_on=today + wait)
+    return state
+
+
+@transaction.atomic
+def set_retention(days: int | None, *, actor: Actor) -> None:
+    actor.require(Permission.ADMINISTER)
+    if days is not None and not 1 <= days <= MAX_RETENTION_DAYS:
+        raise InvalidError(f"Give 1 to {MAX_RETENTION_DAYS:,} days, or none.", field="days")
+    Policy.objects.update_or_create(tenant_id=actor.tenant_id, defaults={"retention_days": days})
+    record(actor, "memory.retention_set", "memory", days=days)
+
+
+def retention_days(tenant_id: int) -> int | None:
+    policy = Policy.objects.filter(tenant_id=tenant_id).first()
+    return policy.retention_days if policy else None
+
+
+def apply_retention() -> None:
+    """Delete files, and earlier versions, that were last written before a tenant's period.
+
+    It lays no tombstones: the person may well say the same thing again.
+    """
+    policies = Policy.objects.filter(retention_days__gt=0)
+    for tenant_id, days in policies.values_list("tenant", "retention_days"):
+        limit = timezone.now() - timedelta(days=days or 0)
+        old_versions = File.history.filter(subject__tenant=tenant_id, updated_at__lt=limit)
+        for subject in Subject.objects.filter(pk__in=old_versions.values("subject")):
+            with transaction.atomic():
+                subject = lock(subject)
+                count = purge_files(subject, subject.files.filter(updated_at__lt=limit))
+                versions, _ = old_versions.filter(subject=subject).delete()
+                record_system(tenant_id, "memory.expired", subject, files=count, versions=versions)
+                Subject.objects.filter(pk=subject.pk).update(scrub_due=True)
+        idle = Subject.objects.filter(tenant_id=tenant_id, files=None).exclude(name="")
+        idle.exclude(accesses__day__gte=limit.date()).update(name="", scrub_due=True)
+
+
+def drop_expired() -> None:
+    now = timezone.now()
+    Tombstone.objects.filter(expires_at__lt=now).delete()
+    Pass.objects.filter(expires_at__lt=now).delete()
+    Access.objects.filter(day__lt=now.date() - ACCESS_KEPT_FOR).delete()
