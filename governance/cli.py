@@ -9,6 +9,8 @@ STANDALONE = {
     "import": "rules.management.commands.import_prompt",
     "export": "rules.management.commands.export",
     "push": "rules.management.commands.push",
+    "slim": "rules.slimming.management.commands.slim",
+    "eval": "rules.evaluation.management.commands.evaluate",
     "pull": "routing.management.commands.pull",
 }
 """Commands for a laptop or a pipeline. They load no settings, so they make no data folder."""
@@ -30,6 +32,8 @@ Against CHARTER_URL, with CHARTER_TOKEN:
   import    propose a prompt file as a change
   export    write a prompt to a folder, one file per rule
   push      propose such a folder as a change
+  slim      propose moving rules out of the resident text
+  eval      run a prompt's test cases
   pull      download the released bundle
 
 `charter COMMAND --help` lists a command's options."""
@@ -43,7 +47,11 @@ def main() -> None:
     elif command in STANDALONE:
         import_module(STANDALONE[command]).Command().run_from_argv(argv)
     else:
+        from django.core.exceptions import ImproperlyConfigured
         from django.core.management import execute_from_command_line
 
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "governance.settings")
-        execute_from_command_line(argv)
+        try:
+            execute_from_command_line(argv)
+        except ImproperlyConfigured as error:
+            sys.exit(str(error))

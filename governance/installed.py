@@ -1,3 +1,14 @@
 """Charter's own apps, and any that they need beyond those in `settings`."""
 
-CHARTER_APPS = ("governance", "rules", "memory", "routing")
+CHARTER_APPS = (
+    "governance",
+    "governance.alerts",
+    "rules",
+    "rules.cases",
+    "rules.coverage",
+    "rules.evaluation",
+    "rules.slimming",
+    "memory",
+    "routing",
+    "routing.traces",
+)

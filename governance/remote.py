@@ -1,10 +1,13 @@
 """The base of commands that talk to a running Charter."""
 
 import os
+from contextlib import closing
 from typing import Any
 
 import httpx
 from django.core.management.base import BaseCommand, CommandError
+
+from charter_client.api import Api, ProblemError, UnavailableError
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
@@ -18,25 +21,20 @@ class RemoteCommand(BaseCommand):
         return os.environ.get("CHARTER_URL", DEFAULT_URL).strip().rstrip("/")
 
     def call(self, method: str, path: str, **options: Any) -> httpx.Response:
-        """Send one request under /api/v1/, turning any failure into a `CommandError`."""
+        """Ask /api/v1/ for JSON, turning any failure into a `CommandError`."""
         token = os.environ.get("CHARTER_TOKEN", "").strip()
-        if not (token and token.isascii() and token.isprintable()):
+        if not token:
             raise CommandError("Set CHARTER_TOKEN to an API token, from the Tokens page.")
         try:
-            response = httpx.request(
-                method,
-                f"{self.url}/api/v1/{path}",
-                headers={"Authorization": f"Bearer {token}"},
-                timeout=120,
-                **options,
-            )
-        except (httpx.TransportError, httpx.InvalidURL) as error:
-            raise CommandError(f"Cannot reach {self.url} (CHARTER_URL): {error}") from error
-        media_type = response.headers.get("Content-Type", "")
-        if media_type.startswith("application/problem+json"):
-            raise CommandError(response.json()["detail"])
-        if not response.is_success or media_type.startswith("text/html"):
-            raise CommandError(f"{self.url} answered {response.status_code}, and not as Charter.")
+            with closing(Api(self.url, token, timeout=120)) as api:
+                response = api.send(method, path, **options)
+                response.json()
+        except ProblemError as error:
+            raise CommandError(str(error)) from error
+        except (UnavailableError, ValueError, httpx.InvalidURL) as error:
+            raise CommandError(
+                f"Cannot reach Charter at {self.url} (CHARTER_URL): {error}"
+            ) from error
         return response
 
     def report_change(self, reply: dict[str, Any]) -> None:

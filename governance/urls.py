@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("memory.urls")),
     path("", include("rules.urls")),
     path("", include("governance.accounts.urls")),
+    path("", include("governance.alerts.urls")),
     path("", include("governance.audit.urls")),
     path("", home, name="home"),
     path("healthz", healthz, name="healthz"),

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from routing.delivery.bundle import BundleEndpoint
+
+urlpatterns = [
+    path("api/v1/prompts/<str:slug>/bundle", BundleEndpoint.as_view(), name="api-bundle"),
+    path("", include("routing.traces.urls")),
+]

@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("api/v1/", include("rules.api.urls")),
+    path("", include("rules.pages.urls")),
+    path("", include("rules.cases.urls")),
+    path("", include("rules.coverage.urls")),
+    path("", include("rules.evaluation.urls")),
+    path("", include("rules.slimming.urls")),
+]

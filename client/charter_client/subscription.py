@@ -4,11 +4,11 @@ import logging
 import threading
 import time
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from charter_client.api import Api, CharterError, ProblemError, UnavailableError, segment
 from charter_client.bundle import Bundle
 from charter_client.bundle_format import BundleError, read_bundle
+from charter_client.files import write_atomically
 
 logger = logging.getLogger(__name__)
 
@@ -80,8 +80,6 @@ class Subscription:
                 self._copy.unlink(missing_ok=True)
                 return
             self._copy.parent.mkdir(parents=True, exist_ok=True)
-            with NamedTemporaryFile(dir=self._copy.parent, delete=False) as file:
-                file.write(raw)
-            Path(file.name).replace(self._copy)
+            write_atomically(self._copy, raw, mode=0o600)
         except OSError as error:
             logger.warning("The copy of %s on disk cannot be updated: %s", self._prompt, error)

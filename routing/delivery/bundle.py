@@ -1,0 +1,68 @@
+from typing import Any
+
+from django.http import HttpResponse, HttpResponseNotModified
+from django.utils.http import parse_etags
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.renderers import BaseRenderer, JSONRenderer
+from rest_framework.request import Request
+
+from governance.api.authentication import TokenAuthentication
+from governance.api.views import Endpoint
+from governance.errors import NotFoundError
+from governance.roles import Actor, Permission
+from routing.delivery.pointer import (
+    Wanted,
+    bundle_bytes,
+    identify_and_find,
+    resident_bytes,
+)
+
+
+class ResidentText(BaseRenderer):
+    media_type = "text/plain"
+    format = "txt"
+
+
+class PointerAuthentication(TokenAuthentication):
+    """Leaves what was asked for, and the release that it means, in `request.auth`."""
+
+    def identify(self, request: Request, secret: str) -> tuple[Actor, Any]:
+        query, slug = request.query_params, request.parser_context["kwargs"]["slug"]
+        wanted = Wanted.parse(slug, query.get("environment"), query.get("release"))
+        actor, pointer = identify_and_find(secret, wanted)
+        return actor, (wanted, pointer)
+
+
+class BundleEndpoint(Endpoint):
+    permission = Permission.PULL
+    authentication_classes = [PointerAuthentication]
+    renderer_classes = [JSONRenderer, ResidentText]
+
+    @extend_schema(
+        parameters=[
+            OpenApiParameter("environment", default="production"),
+            OpenApiParameter("release", int),
+        ],
+        responses={
+            (200, "application/json"): OpenApiTypes.OBJECT,
+            (200, "text/plain"): OpenApiTypes.STR,
+            304: None,
+        },
+    )
+    def get(self, request: Any, slug: str) -> HttpResponse:
+        """The released bundle; with `Accept: text/plain`, its resident text alone."""
+        wanted, pointer = request.auth
+        if pointer is None:
+            raise NotFoundError(f"There is no such prompt, or it has no {wanted}.")
+        as_text = isinstance(request.accepted_renderer, ResidentText)
+        etag = f'"{pointer.version}{"-text" if as_text else ""}"'
+        headers = {"ETag": etag, "Cache-Control": "private, no-cache"}
+        # A proxy that compresses the reply weakens its ETag.
+        if {etag, f"W/{etag}", "*"} & {*parse_etags(request.META.get("HTTP_IF_NONE_MATCH", ""))}:
+            return HttpResponseNotModified(headers=headers)
+        if as_text:
+            return HttpResponse(
+                resident_bytes(pointer), "text/plain; charset=utf-8", headers=headers
+            )
+        return HttpResponse(bundle_bytes(pointer), "application/json", headers=headers)

@@ -1,0 +1,88 @@
+"""Which release a request means, found in the same query that checks its token."""
+
+import json
+from dataclasses import dataclass
+from functools import lru_cache
+
+from governance.api.authentication import identify
+from governance.errors import InvalidError
+from governance.roles import Actor
+from rules.models import Environment, ReleaseContent
+from rules.models.releases import PRODUCTION
+
+OF_PROMPT = """
+SELECT found.id || ' ' || found.number || '-' || found.fingerprint
+FROM rules_prompt prompt JOIN rules_release found ON found.prompt_id = prompt.id
+{join}
+WHERE prompt.tenant_id = member.tenant_id AND prompt.slug = %s AND prompt.archived_at IS NULL
+"""
+BY_ENVIRONMENT = (
+    OF_PROMPT.format(
+        join="JOIN rules_environment environment"
+        " ON environment.prompt_id = prompt.id AND environment.release_id = found.id"
+    )
+    + "AND environment.name = %s"
+)
+BY_NUMBER = OF_PROMPT.format(join="") + "AND found.number = %s AND found.withdrawn_at IS NULL"
+
+
+@dataclass(frozen=True)
+class Wanted:
+    slug: str
+    environment: str = PRODUCTION
+    number: int | None = None
+
+    @classmethod
+    def parse(cls, slug: str, environment: str | None, release: str | None) -> "Wanted":
+        if release is None:
+            return cls(slug, environment or PRODUCTION)
+        if environment:
+            raise InvalidError("Ask for an environment or a release, not both.")
+        if not (release.isdecimal() and len(release) < 10):
+            raise InvalidError("A release is named by its number.", field="release")
+        return cls(slug, number=int(release))
+
+    def __str__(self) -> str:
+        return f"release in {self.environment}" if self.number is None else f"release {self.number}"
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """One release. It never changes, so what is read through it can be kept."""
+
+    release_id: int
+    version: str
+
+
+def identify_and_find(secret: str, wanted: Wanted) -> tuple[Actor, Pointer | None]:
+    """The token's actor, and the release if it exists and the token reaches it."""
+    if wanted.number is None:
+        actor, found = identify(secret, BY_ENVIRONMENT, [wanted.slug, wanted.environment])
+    else:
+        actor, found = identify(secret, BY_NUMBER, [wanted.slug, wanted.number])
+    if found is None:
+        return actor, None
+    release_id, version = found.split()
+    pointer = Pointer(int(release_id), version)
+    return actor, pointer if _reaches(actor, wanted, pointer) else None
+
+
+def _reaches(actor: Actor, wanted: Wanted, pointer: Pointer) -> bool:
+    if not actor.reaches_prompt(wanted.slug):
+        return False
+    if wanted.number is None or not actor.environments:
+        return wanted.number is not None or actor.reaches_environment(wanted.environment)
+    # A conversation stays pinned to a release after its environment has moved on.
+    once_live = Environment.objects.filter(moves__release=pointer.release_id)
+    return once_live.filter(name__in=actor.environments).exists()
+
+
+@lru_cache(maxsize=128)
+def bundle_bytes(pointer: Pointer) -> bytes:
+    content = ReleaseContent.objects.values_list("bundle", flat=True)
+    return content.get(pk=pointer.release_id).encode()
+
+
+@lru_cache(maxsize=128)
+def resident_bytes(pointer: Pointer) -> bytes:
+    return json.loads(bundle_bytes(pointer))["resident"]["text"].encode()

@@ -1,0 +1,118 @@
+"""What the API takes. The write functions check the edits themselves."""
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from rules.catalogue.shapes import MAX_BUDGET, EditSerializer, StrictSerializer, number, text
+from rules.models import Rule
+
+MAX_NUMBER = 2**31 - 1
+
+
+def reason_field() -> serializers.CharField:
+    return serializers.CharField(max_length=2_000)
+
+
+@extend_schema_field(EditSerializer(many=True))
+class EditsField(serializers.ListField):
+    child = serializers.DictField()
+
+
+class NewPromptSerializer(serializers.Serializer):
+    slug = serializers.CharField()
+
+
+class ImportSerializer(serializers.Serializer):
+    file = serializers.FileField(allow_empty_file=True)
+
+
+class PushedCatalogueSerializer(serializers.Serializer):
+    rules = serializers.ListField(child=serializers.DictField())
+    scenarios = serializers.ListField(child=serializers.DictField())
+    tools = serializers.ListField(child=serializers.DictField())
+    settings = serializers.DictField()
+
+
+class PushSerializer(serializers.Serializer):
+    catalogue = PushedCatalogueSerializer()
+    base = serializers.CharField(required=False, allow_null=True)
+    release = serializers.IntegerField(required=False, allow_null=True)
+
+
+class AnswersSerializer(StrictSerializer):
+    necessity = text(5_000)
+    effectiveness = text(5_000)
+    retirement = text(5_000)
+
+
+class NewChangeSerializer(serializers.Serializer):
+    title = serializers.CharField(max_length=200)
+    answers = AnswersSerializer(required=False, allow_null=True)
+    edits = EditsField()
+
+
+class ChangeUpdateSerializer(NewChangeSerializer):
+    title = serializers.CharField(max_length=200, required=False)
+    edits = EditsField(required=False)
+
+
+class RevisionSerializer(serializers.Serializer):
+    revision = serializers.IntegerField(required=False)
+
+
+class VerdictSerializer(serializers.Serializer):
+    revision = serializers.IntegerField()
+    text = text(10_000)
+
+
+class WaiverSerializer(serializers.Serializer):
+    finding = serializers.CharField()
+    reason = reason_field()
+
+
+class ChangeWaiverSerializer(WaiverSerializer, RevisionSerializer):
+    pass
+
+
+class CeilingsSerializer(StrictSerializer):
+    resident = number(1, MAX_BUDGET)
+    prefix = number(1, MAX_BUDGET)
+
+
+class ExceptionSerializer(RevisionSerializer):
+    reason = reason_field()
+    expires_on = serializers.DateField()
+    ceilings = CeilingsSerializer(required=False, allow_null=True)
+
+
+class StewardshipSerializer(StrictSerializer):
+    owner = serializers.CharField(required=False)
+    review_on = serializers.DateField(required=False)
+    answers = AnswersSerializer(required=False)
+    verification = serializers.ChoiceField(Rule.Verification.choices, required=False)
+
+
+class PromoteSerializer(serializers.Serializer):
+    release = serializers.IntegerField(min_value=1, max_value=MAX_NUMBER)
+    reason = text(2_000)
+
+
+class MomentSerializer(serializers.Serializer):
+    at = serializers.DateTimeField(required=False)
+
+
+class ReasonSerializer(serializers.Serializer):
+    reason = reason_field()
+
+
+class EmergencyRuleSerializer(serializers.Serializer):
+    key = serializers.CharField()
+    body = serializers.CharField(trim_whitespace=False)
+
+
+class EmergencySerializer(ReasonSerializer):
+    rule = EmergencyRuleSerializer()
+
+
+class SecretSerializer(serializers.Serializer):
+    secret = serializers.CharField()

@@ -1,0 +1,141 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from rules.checks.finding import Finding
+from rules.models.prompts import PromptPart
+from rules.review.edits import Edit
+
+QUESTIONS = {
+    "necessity": "Must it be resident?",
+    "effectiveness": "What shows that it works?",
+    "retirement": "When can it go?",
+}
+
+
+class Change(PromptPart):
+    class State(models.TextChoices):
+        OPEN = "open"
+        MERGED = "merged"
+        CLOSED = "closed"
+
+    class Kind(models.TextChoices):
+        EDIT = "edit"
+        IMPORT = "import"
+        PUSH = "push"
+        SLIM = "slim"
+        REVERT = "revert"
+        EMERGENCY = "emergency"
+
+    BULKY = ("edit_data", "finding_data")
+    """The fields that a list should defer."""
+
+    prompt = models.ForeignKey("Prompt", models.PROTECT, related_name="changes")
+    title = models.CharField(max_length=200)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.EDIT)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    author = models.ForeignKey("governance.Member", models.PROTECT, related_name="+")
+    editors = models.ManyToManyField("governance.Member", related_name="edited_changes")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    revision = models.PositiveIntegerField(default=1)
+    answers = models.JSONField(default=dict)
+    edit_data = models.JSONField(default=list)
+    edited_in = models.PositiveIntegerField(default=1)
+    """The last revision that altered the edits. New answers alone need no new checks."""
+    stewardship = models.JSONField(default=dict)
+    """The owners and review dates that rules take on merging, by key."""
+
+    finding_data = models.JSONField(null=True)
+    """None until the checks have finished on these edits."""
+    job = models.ForeignKey("governance.Job", models.SET_NULL, null=True, related_name="+")
+    base = models.ForeignKey("Release", models.PROTECT, null=True, related_name="+")
+    """The head that the checks ran against; once the change ends, the head that it ended on."""
+
+    ended_at = models.DateTimeField(null=True)
+    release = models.ForeignKey("Release", models.PROTECT, null=True, related_name="+")
+    self_approved = models.BooleanField(default=False)
+    flagged = models.BooleanField(default=False)
+    """An emergency rule that is live and still waits for its review."""
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["prompt", "state"])]
+        constraints = [
+            models.CheckConstraint(
+                name="merged_changes_have_a_release",
+                condition=models.Q(state="merged", release__isnull=False)
+                | (~models.Q(state="merged") & models.Q(release__isnull=True)),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.prompt} change {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("change", args=[self.pk])
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == self.State.OPEN
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [Edit.from_data(data) for data in self.edit_data]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [Finding.from_data(data) for data in self.finding_data or ()]
+
+
+class Statement(models.Model):
+    """Something that a member put on the record."""
+
+    by = models.ForeignKey("governance.Member", models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+    text = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+        ordering = ["id"]
+
+
+class Comment(Statement):
+    change = models.ForeignKey(Change, models.CASCADE, related_name="comments")
+
+    def __str__(self) -> str:
+        return f"Comment by {self.by}"
+
+
+class Review(Statement):
+    """A verdict on one revision. A reviewer's last one stands."""
+
+    change = models.ForeignKey(Change, models.CASCADE, related_name="reviews")
+    revision = models.PositiveIntegerField()
+    approves = models.BooleanField()
+
+    def __str__(self) -> str:
+        return f"Review by {self.by}"
+
+
+class Waiver(Statement):
+    prompt = models.ForeignKey("Prompt", models.CASCADE, related_name="waivers")
+    change = models.ForeignKey(Change, models.CASCADE, null=True, related_name="waivers")
+    """None when a finding already in the prompt was waived, from its health page."""
+    finding = models.CharField(max_length=100)
+
+    def __str__(self) -> str:
+        return f"Waiver of {self.finding}"
+
+
+class BudgetException(Statement):
+    """Once its change merges it covers later ones too, up to its ceilings, until it expires."""
+
+    change = models.ForeignKey(Change, models.CASCADE, related_name="exceptions")
+    expires_on = models.DateField()
+    ceilings = models.JSONField(default=dict)
+    loosens = models.JSONField(default=dict)
+    """The looser settings that the admin saw and allowed."""
+
+    def __str__(self) -> str:
+        return f"Exception until {self.expires_on}"

@@ -1,0 +1,124 @@
+"""The change page: what changed, what it costs, what is wrong and what is still needed."""
+
+from collections import Counter, defaultdict
+from operator import attrgetter
+from typing import Any
+
+from django.db.models import F
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from governance.errors import NotFoundError
+from governance.roles import Role
+from governance.web.pages import PageRequest, errors_on, page
+from rules.checks.finding import Finding
+from rules.models import Change, Prompt
+from rules.models.changes import QUESTIONS
+from rules.models.releases import PRODUCTION
+from rules.pages.change_forms import ACTIONS, ChangeForm
+from rules.pages.edit_cards import EditCard
+from rules.pages.frame import change_panels, page_of, prompt_page, render_prompt_page
+from rules.pages.pictures import resident_bars
+from rules.review.gate import Gate
+from rules.review.merging import may_go_live
+
+EDITS_A_PAGE = 100
+
+
+@prompt_page()
+def change_list(request: PageRequest, prompt: Prompt) -> HttpResponse:
+    changes = prompt.changes.select_related("author__user", "release").defer(*Change.BULKY)
+    page = page_of(request, changes.order_by(F("ended_at").desc(nulls_first=True), "-pk"), 50)
+    return render_prompt_page(request, prompt, "rules/changes.html", tab="changes", page=page)
+
+
+@page()
+def change_page(request: PageRequest, id: int) -> HttpResponse:
+    change = _find(request, id)
+    if request.htmx:
+        return HttpResponse(status=204) if _working(change) else HttpResponseClientRefresh()
+    return _render(request, Gate(change))
+
+
+@page()
+@require_POST
+def change_action(request: PageRequest, id: int, name: str) -> HttpResponse:
+    change = _find(request, id)
+    if name not in ACTIONS:
+        raise NotFoundError("There is no such action.")
+    action = ACTIONS[name]
+    request.actor.require(action.permission)
+    form = action.form(Gate(change), request.POST.copy(), auto_id=f"{name}_%s")
+    if form.is_valid():
+        with errors_on(form):
+            result = action.write(actor=request.actor, change=change, **form.arguments())
+            return redirect(result if isinstance(result, Change) else change)
+    gate = Gate(_find(request, id))
+    # The page now shows the newest revision, so sending the form again is about that one.
+    form.data["revision"] = gate.change.revision  # type: ignore[index]
+    return _render(request, gate, {name: form})
+
+
+def _find(request: PageRequest, id: int) -> Change:
+    changes = Change.objects.select_related("prompt__head", "author__user", "job", "release")
+    return changes.find(request.actor, pk=id)
+
+
+def _working(change: Change) -> bool:
+    return change.finding_data is None and bool(change.job and change.job.unfinished)
+
+
+def _render(
+    request: PageRequest, gate: Gate, refused: dict[str, ChangeForm] | None = None
+) -> HttpResponse:
+    change, actor = gate.change, request.actor
+    forms = {name: action.form(gate, auto_id=f"{name}_%s") for name, action in ACTIONS.items()}
+    before, after = resident_bars(gate.before, gate.after)
+    cards, general = _cards(gate)
+    production = change.prompt.environments.filter(name=PRODUCTION).select_related("release")
+    return render_prompt_page(
+        request,
+        change.prompt,
+        "rules/change/page.html",
+        tab="changes",
+        status=400 if refused else 200,
+        change=change,
+        gate=gate,
+        forms=forms | (refused or {}),
+        refusals=[error for form in (refused or {}).values() for error in form.non_field_errors()],
+        page=page_of(request, cards, EDITS_A_PAGE),
+        tally=Counter(edit.op for edit in gate.edits),
+        general_findings=general,
+        before=before,
+        after=after,
+        growth=after.total - before.total,
+        working=_working(change),
+        answers=[(text, change.answers.get(name)) for name, text in QUESTIONS.items()],
+        discussion=_discussion(change),
+        production=production.first(),
+        may_review=gate.may_judge(actor.member_id),
+        may_except=gate.may_judge(actor.member_id, Role.ADMIN),
+        approved=any(review.by_id == actor.member_id for review in gate.approvals),
+        may_go_live=change.is_open and may_go_live(actor, gate),
+        panels=[panel(request, gate) for panel in change_panels],
+    )
+
+
+def _cards(gate: Gate) -> tuple[list[EditCard], list[Finding]]:
+    """The edits, those with errors first, and the findings that belong beside none of them."""
+    edited = {edit.key for edit in gate.edits if edit.kind == "rule"}
+    beside: dict[str | None, list[Finding]] = defaultdict(list)
+    for finding in gate.change.findings:
+        if (finding.check, finding.severity) != ("budget", "error"):
+            beside[next((key for key in finding.rules if key in edited), None)].append(finding)
+    cards = [EditCard(e, beside.get(e.key, []) if e.kind == "rule" else []) for e in gate.edits]
+    cards.sort(key=lambda card: all(finding.severity != "error" for finding in card.findings))
+    return cards, beside[None]
+
+
+def _discussion(change: Change) -> list[Any]:
+    kinds: list[Any] = [change.comments, change.reviews, change.waivers, change.exceptions]
+    statements = (statement for kind in kinds for statement in kind.select_related("by__user"))
+    return sorted(statements, key=attrgetter("at"))

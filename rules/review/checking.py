@@ -1,0 +1,48 @@
+"""Running the checks on a change: at once when it is small, otherwise as a job."""
+
+from collections.abc import Callable, Iterable
+
+from charter_client.catalogue import Catalogue
+from charter_client.embeddings import load_embedder
+from governance.jobs.queue import enqueue
+from governance.models import Job
+from governance.slots import Slot
+from rules.checks.finding import Finding
+from rules.checks.runner import run_checks
+from rules.models import Change
+from rules.review.edits import apply
+
+INLINE_PROMPT_CHARS = 30_000
+INLINE_EDIT_CHARS = 3_000
+
+stored_checks: Slot[Callable[[Change, Catalogue, Catalogue], Iterable[Finding]]] = Slot()
+"""Checks that need the database, each given the change and the catalogue before and after."""
+
+
+def start_checks(change: Change) -> None:
+    """Call inside the transaction that saved the change's edits."""
+    edited = sum(len(e.after.body) for e in change.edits if e.kind == "rule" and e.after)
+    existing = sum(len(rule.body) for rule in change.prompt.catalogue.rules)
+    if edited <= INLINE_EDIT_CHARS and existing <= INLINE_PROMPT_CHARS:
+        check(change)
+        return
+    change.job = enqueue(
+        check_job, tenant_id=change.prompt.tenant_id, title="Checking", change_id=change.pk
+    )
+    change.save(update_fields=["job"])
+
+
+def check_job(job: Job, change_id: int) -> None:
+    check(Change.objects.get(pk=change_id))
+
+
+def check(change: Change) -> None:
+    before = change.prompt.catalogue
+    after = apply(before, change.edits)
+    findings = run_checks(after, previous=before, embedder=load_embedder())
+    findings += [finding for more in stored_checks for finding in more(change, before, after)]
+    change.finding_data = [finding.to_data() for finding in findings]
+    change.base = change.prompt.head
+    # The edits may have been replaced meanwhile, and then have checks of their own coming.
+    same = Change.objects.filter(pk=change.pk, edited_in=change.edited_in, state=Change.State.OPEN)
+    same.update(finding_data=change.finding_data, base=change.base)

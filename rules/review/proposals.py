@@ -1,0 +1,99 @@
+"""Changes made from a whole catalogue: an imported file, a pushed folder or an earlier release."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+
+from charter_client.catalogue import Catalogue
+from governance.errors import ConflictError, InvalidError
+from governance.roles import Actor, Permission
+from rules.catalogue.prompts import ensure_prompt, lock
+from rules.formats.errors import FormatError
+from rules.formats.reading import read_prompt
+from rules.formats.reimport import reimport
+from rules.models import Change, Prompt
+from rules.review.changes import Answers, new_change, note_overrides
+from rules.review.checking import start_checks
+from rules.review.edits import Edit, diff, rebase
+from rules.review.instructions import follow
+
+
+@dataclass(frozen=True)
+class Proposal:
+    change: Change | None
+    """None when the prompt is already as proposed."""
+    is_new: bool = False
+
+
+def import_prompt(*, actor: Actor, slug: str, data: bytes, name: str = "") -> Proposal:
+    actor.require(Permission.PROPOSE)
+    try:
+        imported = read_prompt(data, name, prompt=slug).catalogue
+    except FormatError as error:
+        raise InvalidError(str(error), field="file") from error
+    with transaction.atomic():
+        prompt = lock(ensure_prompt(actor=actor, slug=slug).pk)
+        retired = prompt.rules.filter(active=False).values_list("key", flat=True)
+        edits = diff(prompt.catalogue, reimport(prompt.catalogue, imported, retired=retired))
+        return propose(actor, prompt, f"Import {name or slug}", Change.Kind.IMPORT, edits)
+
+
+def push_catalogue(
+    *,
+    actor: Actor,
+    slug: str,
+    catalogue: Mapping[str, Any],
+    base: str | None = None,
+    release: int | None = None,
+) -> Proposal:
+    """Propose what a folder changed since the release, named by fingerprint, that it came from."""
+    actor.require(Permission.PROPOSE)
+    adds = [
+        {"op": "add", kind: fields}
+        for kind in ("rule", "scenario", "tool")
+        for fields in catalogue[f"{kind}s"]
+    ]
+    pushed = follow(Catalogue(), [*adds, {"op": "edit", "settings": catalogue["settings"]}])
+    with transaction.atomic():
+        prompt = lock(ensure_prompt(actor=actor, slug=slug).pk)
+        # Releases that differ only in policy or L4 facts share a fingerprint.
+        same = list(prompt.releases.filter(fingerprint=base or ""))
+        origin = max(same, key=lambda found: found.number == release, default=prompt.head)
+        edits = diff(origin.catalogue if origin else Catalogue(), pushed)
+        return propose(actor, prompt, "Push from files", Change.Kind.PUSH, edits)
+
+
+@transaction.atomic
+def revert_change(*, actor: Actor, change: Change) -> Change:
+    actor.require(Permission.PROPOSE)
+    if change.state != Change.State.MERGED:
+        raise ConflictError("Only a merged change can be reverted.")
+    undo = [Edit(edit.kind, edit.key, edit.after, edit.before) for edit in change.edits]
+    title = f"Revert: {change.title}"
+    proposal = propose(actor, lock(change.prompt_id), title, Change.Kind.REVERT, undo)
+    if proposal.change is None:
+        raise ConflictError("Later changes have already undone this one.")
+    return proposal.change
+
+
+def propose(
+    actor: Actor,
+    prompt: Prompt,
+    title: str,
+    kind: str,
+    edits: Sequence[Edit],
+    answers: Answers | None = None,
+) -> Proposal:
+    """Open a change from edits made at any earlier point, unless the actor has it open already."""
+    edits, overridden = rebase(prompt.catalogue, edits)
+    if not edits:
+        return Proposal(None)
+    own = prompt.changes.filter(state=Change.State.OPEN, kind=kind, author=actor.member_id)
+    if same := next((change for change in own if change.edits == edits), None):
+        return Proposal(same)
+    change = new_change(actor, prompt, title, edits, kind=kind, answers=answers)
+    note_overrides(actor, change, overridden)
+    start_checks(change)
+    return Proposal(change, is_new=True)
