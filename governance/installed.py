@@ -7,8 +7,10 @@ CHARTER_APPS = (
     "rules.cases",
     "rules.coverage",
     "rules.evaluation",
+    "rules.retirement",
     "rules.slimming",
     "memory",
     "routing",
+    "routing.incidents",
     "routing.traces",
 )

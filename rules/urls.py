@@ -6,5 +6,6 @@ urlpatterns = [
     path("", include("rules.cases.urls")),
     path("", include("rules.coverage.urls")),
     path("", include("rules.evaluation.urls")),
+    path("", include("rules.retirement.urls")),
     path("", include("rules.slimming.urls")),
 ]
