@@ -1,0 +1,4 @@
+from django.dispatch import Signal
+
+assembled = Signal()
+"""With `actor`, `release_id` and `assembly`, for each turn that the assemble endpoint returns."""
