@@ -1,9 +1,19 @@
 """The folder that holds an installation's own files."""
 
+import os
 import secrets
 from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+
+from django.core.exceptions import ImproperlyConfigured
+
+
+def make_data_folder(folder: Path) -> None:
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise ImproperlyConfigured(f"CHARTER_DATA_DIR must be a folder you can write to: {folder}")
 
 
 def generated_secret(folder: Path) -> str:

@@ -6,10 +6,11 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 from platformdirs import user_data_path
 
-from governance.data_folder import generated_secret
+from governance.data_folder import generated_secret, make_data_folder
 from governance.installed import CHARTER_APPS
 
 django_stubs_ext.monkeypatch()
@@ -17,7 +18,7 @@ env = environ.Env()
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 DATA_DIR = Path(env.str("CHARTER_DATA_DIR", "") or user_data_path("charter")).resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+make_data_folder(DATA_DIR)
 
 DEBUG = False
 SECRET_KEY = env.str("CHARTER_SECRET_KEY", "") or generated_secret(DATA_DIR)
@@ -91,6 +92,8 @@ USE_I18N = False
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "charter.db"}
 if env.str("DATABASE_URL", ""):
+    if not env.str("DATABASE_URL").startswith(("postgres://", "postgresql://", "sqlite://")):
+        raise ImproperlyConfigured("DATABASE_URL must be like postgres://USER:PASSWORD@HOST/NAME.")
     database = env.db_url("DATABASE_URL")
 if "sqlite" in database["ENGINE"]:
     tuning = {
@@ -107,7 +110,12 @@ DATABASES = {
 
 REDIS_URL = env.str("REDIS_URL", "")
 CACHES = {
-    "default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        # A full cache drops entries, and with them the counts of failed sign-ins.
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
 }
 BROKER_FILE = DATA_DIR / "broker.db"
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}"

@@ -19,7 +19,7 @@ def run_demo() -> list[str]:
     """Build the demo unless it is there, replace its agent token, and return the hints."""
     with transaction.atomic():
         tenant, is_new = Tenant.objects.get_or_create(
-            is_demo=True, defaults={"slug": _free_slug, "name": "Demo"}
+            is_demo=True, defaults={"slug": _free_slug(), "name": "Demo"}
         )
         demo = _cast(tenant)
         if person := first_admin():

@@ -19,13 +19,15 @@ logger = logging.getLogger(__name__)
 
 
 def follow_parent() -> None:
-    """In a child, end this process when its parent is gone."""
+    """In a child, take signals from the parent only, and end when the parent is gone."""
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
+    # Ctrl-C goes to the terminal's process group. The parent alone should act on it.
+    os.setsid()
     threading.Thread(target=watch, daemon=True).start()
 
 
@@ -65,8 +67,6 @@ def kept_running(function: str, **arguments: Any) -> Iterator[None]:
 
 
 def _call(function: str, arguments: dict[str, Any]) -> None:
-    # Ctrl-C goes to the terminal's process group. The parent alone should act on it.
-    os.setsid()
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     follow_parent()
     django.setup()

@@ -1,5 +1,6 @@
 """The web server."""
 
+import signal
 from importlib import import_module
 from typing import Any
 
@@ -16,7 +17,7 @@ BLOCKING_THREADS = 4
 
 def serve_web(address: str, port: int, workers: int) -> None:
     """Answer requests until SIGTERM or Ctrl-C."""
-    Granian(
+    server = Granian(
         "governance.wsgi:application",
         address=address,
         port=port,
@@ -26,7 +27,11 @@ def serve_web(address: str, port: int, workers: int) -> None:
         respawn_failed_workers=True,
         workers_kill_timeout=GRACE_SECONDS,
         log_level=LogLevels.error,
-    ).serve(target_loader=_load_application, wrap_loader=False)
+    )
+    # Granian takes a hang-up to mean "reload", and would outlive its terminal.
+    on_hang_up = signal.getsignal(signal.SIGHUP)
+    server.on_startup(lambda: signal.signal(signal.SIGHUP, on_hang_up))
+    server.serve(target_loader=_load_application, wrap_loader=False)
 
 
 def _load_application() -> Any:

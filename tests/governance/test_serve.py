@@ -84,6 +84,14 @@ def test_serve_sets_up_an_admin_runs_a_job_and_stops_everything(environment):
     assert server.returncode == 0
 
 
+@pytest.mark.parametrize("variable", ["DATABASE_URL", "CHARTER_DATA_DIR"])
+def test_a_bad_setting_is_named_without_a_traceback(variable):
+    env = os.environ | {"DJANGO_SETTINGS_MODULE": "governance.settings", variable: __file__}
+    result = subprocess.run([CHARTER, "migrate"], env=env, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert result.stderr.startswith(f"{variable} must be")
+
+
 def test_a_taken_port_is_refused_even_if_its_holder_would_share_it():
     with (
         socket.create_server(("127.0.0.1", 0), reuse_port=True) as holder,
