@@ -1,11 +1,16 @@
+from governance import demo
 from governance.signals import member_deactivated
 from governance.web.home import panels
 from governance.web.navigation import Link, links
 from rules.catalogue.stewardship import hand_over_rules
+from rules.demo import history
 from rules.pages.frame import tabs
 from rules.pages.home import prompts_panel, waiting_panel
 
 member_deactivated.connect(hand_over_rules)
+
+demo.builders.add(history.build, order=10)
+demo.hints.add(history.hints, order=10)
 
 panels.add(waiting_panel, order=10)
 panels.add(prompts_panel, order=30)

@@ -2,11 +2,11 @@ import re
 
 from django.core.validators import RegexValidator
 
-MAX_NAME = 80
+from rules.formats.limits import KEY, MAX_KEY_CHARS
 
 validate_name = RegexValidator(
-    rf"\A\w[\w.-]{{0,{MAX_NAME - 1}}}\Z",
-    f"A name is part of URLs and file names, so it takes up to {MAX_NAME} letters, digits, "
+    rf"\A{KEY.pattern}\Z",
+    f"A name is part of URLs and file names, so it takes up to {MAX_KEY_CHARS} letters, digits, "
     "hyphens, dots and underscores, and starts with a letter or digit.",
 )
 validate_tool_name = RegexValidator(

@@ -1,6 +1,5 @@
 """Fields typed by hand, checked and converted into the catalogue's values."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from functools import cache
@@ -9,14 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from rules.formats.errors import FormatError
-from rules.formats.limits import MAX_KEY_CHARS
+from rules.formats.limits import KEY, MAX_KEY_CHARS
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
 T = TypeVar("T", bound="DataclassInstance")
 
-KEY = re.compile(rf"\w[\w.-]{{0,{MAX_KEY_CHARS - 1}}}")
 WHITE_SPACE_FIELDS = ("gap", "tag_gap", "opening", "ending")
 
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)

@@ -9,8 +9,8 @@ from django.utils.text import slugify
 
 from governance.roles import Permission
 from governance.web.pages import PageRequest, errors_on, page, render_page
-from rules.catalogue.names import MAX_NAME
 from rules.catalogue.prompts import create_prompt
+from rules.formats.limits import MAX_KEY_CHARS
 from rules.pages.fields import ExactText
 from rules.review.proposals import import_prompt
 
@@ -40,7 +40,7 @@ class ImportForm(forms.Form):
             raise forms.ValidationError("Choose a file or paste the text, but not both.")
         name = file.name if file else ""
         stem = PurePath(name).name.partition(".")[0]
-        slug = data.get("slug") or slugify(stem, allow_unicode=True)[:MAX_NAME]
+        slug = data.get("slug") or slugify(stem, allow_unicode=True)[:MAX_KEY_CHARS]
         if not slug:
             raise forms.ValidationError({"slug": "Give the prompt a name."})
         return {"slug": slug, "name": name, "data": file.read() if file else text.encode()}
