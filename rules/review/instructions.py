@@ -46,7 +46,7 @@ def as_instruction(edit: Edit) -> dict[str, Any]:
 
 
 def _validated(instructions: Sequence[Instruction]) -> list[dict[str, Any]]:
-    serializer = EditListSerializer(data={"edits": instructions})
+    serializer = EditListSerializer(data={"edits": list(instructions)})
     if not serializer.is_valid():
         raise describe(ValidationError(serializer.errors))
     return serializer.validated_data["edits"]
