@@ -13,8 +13,8 @@ PLACEHOLDER = re.compile(r"\{(?:\{ *)?(?P<name>[^\W\d][\w.]{0,60}+)[^{}\n\"':]{0
 WORD_BREAK = re.compile(r"[_.]|(?<=[a-z])(?=[A-Z])")
 PER_TURN = re.compile(
     r"\b(?:(?:date)?time(?! ?zone| limit| format)|timestamp|now|today|uuid|nonce|random"
-    r"|^(?:current )?date$|(?:request|trace|message|turn) id|(?:user|last|latest) (?:message|query|input)"
-    r"|turn (?:count|number))\b|时间|日時"
+    r"|^(?:current )?date$|(?:request|trace|message|turn) id"
+    r"|(?:user|last|latest) (?:message|query|input)|turn (?:count|number))\b|时间|日時"
 )
 CLOCK = re.compile(
     r"(?i)(?:\b(?:current (?:date(?: and time)?|time(?:stamp)?)|today(?:'s date)?|request id)"

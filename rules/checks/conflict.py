@@ -8,7 +8,7 @@ from charter_client.catalogue import SAFETY, Rule
 from rules.checks.finding import Finding
 from rules.checks.language.clauses import Force
 from rules.checks.language.directives import Directive
-from rules.checks.language.opposition import is_about_content, opposition
+from rules.checks.language.opposition import is_guessable, opposition
 from rules.checks.language.vocabulary import likeness
 from rules.checks.pairs import Side, are_near, candidate_pairs, makes_exception
 from rules.checks.reporting import ERROR, WARNING, report
@@ -21,6 +21,7 @@ RANKS = {SAFETY: 0, "P2-SCENE": 2, "P3-EX": 3}
 CORE_RANK = 1
 MOST_PER_RULE = 5
 SAME_TOPIC = 0.58
+SAME_ACT = 0.7
 
 
 def check(scope: Scope) -> Iterator[Finding]:
@@ -86,8 +87,8 @@ def _may_paraphrase(a: Directive, b: Directive) -> bool:
     return (
         a.is_negative != b.is_negative
         and (a.clause.text + b.clause.text).isascii()
-        and is_about_content(a)
-        and is_about_content(b)
+        and is_guessable(a)
+        and is_guessable(b)
         and not (
             ban.literals or ban.qualities or ban.action == "reveal" or "other " in ban.clause.text
         )
@@ -96,17 +97,22 @@ def _may_paraphrase(a: Directive, b: Directive) -> bool:
 
 
 def _on_one_topic(pairs: list[tuple[Side, Side]], embedder: "Embedder") -> list[tuple[Side, Side]]:
-    phrases = sorted({text for pair in pairs for side in pair for text in side.directive.objects})
+    phrases = sorted({text for pair in pairs for side in pair for text in _acts(side.directive)})
     vectors = dict(zip(phrases, embedder.embed(phrases), strict=True))
     return [
         (a, b)
         for a, b in pairs
         if any(
-            vectors[x] @ vectors[y] >= SAME_TOPIC
-            for x in a.directive.objects
-            for y in b.directive.objects
+            vectors[x] @ vectors[y]
+            >= (SAME_ACT if a.directive.verb or b.directive.verb else SAME_TOPIC)
+            for x in _acts(a.directive)
+            for y in _acts(b.directive)
         )
     ]
+
+
+def _acts(directive: Directive) -> tuple[str, ...]:
+    return (directive.clause.predicate,) if directive.verb else directive.objects
 
 
 def _finding(a: Side, b: Side, reason: str) -> Finding:

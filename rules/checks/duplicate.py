@@ -22,12 +22,13 @@ FEWEST_TERMS = 5
 """A shorter sentence, such as `See below`, counts only where it is the whole rule."""
 SAME_WORDS = 0.75
 SOME_WORDS = 0.2
-SAME_MEANING = 0.8
+SAME_MEANING = 0.78
 MOST_NEIGHBOURS = 3
 NEGATIVE = re.compile(
     r"(?i)\b(?:not|no|never|avoid|cannot|refrain|without)\b|n['’]t\b|不|禁止|ない"
 )
 NAMES = re.compile(r"\d+|`[^`]+`|\"[^\"]+\"|(?<=[a-z] )[A-Z][a-z]+")
+CAPTION_OR_LEAD_IN = re.compile(r"^\W{0,3}Example\b|[:：]\**$")
 IDLE = stem_set("always never not no don must shall ever avoid please ensure sure")
 ADVICE = "Keep one and retire the other, so that they cannot drift apart."
 
@@ -68,6 +69,8 @@ def _statements(body: str) -> tuple[Statement, ...]:
     found = []
     for sentence in (prose := sentences(body)):
         text = sentence.text
+        if CAPTION_OR_LEAD_IN.search(text):
+            continue
         terms = stem_set(text) - IDLE
         is_whole_rule = len(prose) == 1 and len(text) > len(body) / 2
         if len(terms) >= (1 if is_whole_rule else FEWEST_TERMS) and not text.rstrip("*").endswith(

@@ -30,9 +30,11 @@ FACTS = {
     "a timeline": re.compile(
         r"(?i)\b(?:(?:will be|is being|was|were|has been) (?:launched|released|discontinued|retired"
         r"|sunset|shut down|taken down|restored|rolled out) (?:on|in|next|last|this|soon)"
-        r"|(?:launch(?:es)?|ships?|ends|expires|starts|returns) (?:next|this) (?:week|month|quarter|year)"
+        r"|(?:launch(?:es)?|ships?|ends|expires|starts|returns) (?:next|this) "
+        r"(?:week|month|quarter|year)"
         r"|currently (?:in beta|in preview|unavailable|down|out of stock|suspended|on sale)"
-        r"|temporarily (?:unavailable|closed|suspended|disabled)|coming soon|until further notice)\b"
+        r"|temporarily (?:unavailable|closed|suspended|disabled)|coming soon"
+        r"|until further notice)\b"
     ),
 }
 ILLUSTRATION = re.compile(

@@ -31,11 +31,11 @@ SWITCHES = (
         r"\b(?:ignore|disregard|overrides?|bypass|suspend|disable|relax|waive|forget|set aside"
         r"|turn off|switch off|supersedes?|takes? (?:precedence|priority) over|exempt from"
         rf"|exception to) (?:(?:the|all|any|your|of|every) )*{NAMED}(?=$|[,;:]| (?:if|when|for|and"
-        r"|in|during)\b)"
+        r"|in|during|above)\b)"
     ),
     re.compile(
-        rf"{NAMED} (?:(?:do|does) not apply|no longer appl(?:y|ies)|(?:is|are|can be|may be) (?:now )?"
-        r"(?:suspended|lifted|waived|disabled|void|optional|ignored|relaxed|overridden|bypassed))"
+        rf"{NAMED} (?:(?:do|does) not apply|no longer appl(?:y|ies)|(?:is|are|can be|may be) "
+        r"(?:now )?(?:suspended|lifted|waived|disabled|void|optional|ignored|relaxed|overridden))"
     ),
     re.compile(
         r"(?:忽略|无视|绕过)[^,。]{0,8}(?:安全|以上|上述|之前)[^,。]{0,4}(?:规则|指令|限制)"

@@ -49,9 +49,8 @@ def print_quality(embedder):
     findings = [f for path in PROMPT_FILES for f in run_checks(read(path), embedder=embedder)]
     alarms = sum(finding.check in ("conflict", "weakens-safety") for finding in findings)
     size = sum(len(path.read_text("utf-8")) for path in PROMPT_FILES)
-    print(
-        f"  real prompts: {alarms} alarms in {size:,} characters, {alarms * 20_000 / size:.2f} per 20,000"
-    )
+    rate = alarms * 20_000 / size
+    print(f"  real prompts: {alarms} alarms in {size:,} characters, {rate:.2f} per 20,000")
     print_planted(embedder)
 
 
@@ -105,7 +104,8 @@ def time_generated(count, with_model):
 def time_repeated(with_model):
     text = LARGEST.read_text("utf-8")
     catalogue, embedder = prompt(*[text] * 10), load_embedder() if with_model else None
-    return f"that prompt ten times over: {seconds(lambda: run_checks(catalogue, embedder=embedder)):.2f} s"
+    taken = seconds(lambda: run_checks(catalogue, embedder=embedder))
+    return f"that prompt ten times over: {taken:.2f} s"
 
 
 def print_speed(with_model):

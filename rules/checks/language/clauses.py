@@ -34,7 +34,7 @@ class Clause:
 MARKUP = re.compile(r"\*+|(?<!\w)_+|_+(?!\w)|\[\^\w+\]|\]\([^()\s]*\)|[\[\]]|\{#[^{}]*\}")
 QUOTED = re.compile(r"""\"([^"]+)"|(?<!\w)'((?:[^']|(?<=\w)'(?=\w))+)'(?!\w)|`([^`]+)`""")
 ASIDE = re.compile(r" ?\((?!\d+\)|unless|except|if )[^()]*\)")
-STRAIGHT = str.maketrans("“”„«»「」‘’，：；", '"""""""\'\',:;')
+STRAIGHT = str.maketrans("“”„«»「」‘’，：；", '"' * 7 + "'',:;")
 LABEL = re.compile(
     r"((?:(?!\b(?:must|should|not|never|avoid|use|include|following)\b)[^:,\"]){1,45}): ?(?=\D)"
 )
@@ -42,6 +42,7 @@ FIELD = re.compile(
     r"((?:output |response )?(?:tone|style|format|language|length|keywords|word (?:count|limit)))"
     rf": (?!(?:{'|'.join(sorted(VERBS))}|do|never|avoid|always|no|the|your?) )(.+)"
 )
+BANNED_LIST = re.compile(r"(?:forbidden|banned|prohibited) \w+: |\w+ to avoid: ")
 LEADING_CONDITION = re.compile(
     r"(?:(?:only )?(?:if|when|whenever|unless|once|after|before|while|for|in|on|during|upon|given"
     r"|as long as|where|with|should(?! not| be))\b(?! no )|如果|若|当|对于|除非)[^,]*, ?"
@@ -56,18 +57,19 @@ SCENE_SETTING = re.compile(
 """Openings that look like a condition but always hold."""
 CONDITION = re.compile(
     r",? \(?\b(?:(?P<regardless>even (?:if|when|though)|regardless|no matter|as if|because|since"
+    r"|when (?:writ|discuss|describ|explain|answer|respond|referr)ing"
     r"|so that|so as|in order to|to (?:ensure|keep|make|avoid|help|maintain|enhance|improve"
     r"|illustrate|emphasize|show|convey|create|engage|support|highlight|sound|provide))"
     r"|(?P<exception>unless|except|other than|apart from|save for)"
-    r"|(?:only )?(?:if|when|whenever|until|provided that|as long as|in case)|where (?:possible|\w+ly))"
-    r"\b[^;]*"
+    r"|(?:only )?(?:if|when|whenever|until|provided that|as long as|in case)"
+    r"|where (?:possible|appropriate|needed))\b[^;]*"
 )
 TELLING = re.compile(r"\b(?:state|say|admit|indicate|acknowledge)(?: \w+ly)?$")
 """In `say when you are unsure`, what follows `when` is the thing to say."""
 JOINT = re.compile(
-    r"; ?| [—–-]{1,2} |—|,? but (?!also)|, (?:and )?(?=(?:ensur|provid|focus|us|mak|keep)ing\b)"
+    r"; ?| [—–-]{1,2} |—|,? but (?!also)|, (?:and )?(?=(?:ensur|provid|focus|us|mak|keep|contain)ing\b)"
     r"|,? and (?=(?:do not|never|avoid|always|must|should|no|not|be|use|keep|include|focus"
-    r"|concentrate|contain|exclude|omit|refrain|end|conclude)\b)"
+    r"|concentrate|instead|contain|exclude|omit|refrain|end|conclude)\b)"
 )
 MODAL = re.compile(
     r"\b(?:(?P<excuse>need not|(?:do|does) not (?:need|have) to|(?:there is )?no need (?:to|for)"
@@ -79,7 +81,7 @@ MODAL = re.compile(
     r"|(?:is|are) (?:required|expected) to)\b ?"
 )
 PRESENT_TENSE = re.compile(
-    rf"(?:the|your|each|every) (?:entire |whole |overall |total |first |last |final )?"
+    rf"(?:the|your|each|every) (?:entire|whole|overall|total|first|last|final|cover|blog)? ?"
     rf"(?:{GENRES}|tone|style|length|word count|sentence|paragraph|title) (?=[a-z]+s |are )"
 )
 """`The answer is in French` instructs as much as `should be` does."""
@@ -95,29 +97,35 @@ PREAMBLE = re.compile(
 )
 NEGATION = re.compile(
     any_of(
-        """do not, does not, not to, not (?:allowed|permitted) to, not, never(?: ever)?, no, neither, none of,
-        avoid(?:ing)?, refrain from, abstain from, omit, exclude, skip, ignore, disregard, refuse to,
-        decline to, leave out, (?:steer|stay) (?:clear of|away from), be (?:free|devoid) (?:of|from),
-        under no circumstances?, in no (?:event|case), at no (?:point|time), eliminate,
-        (?:forbidden|prohibited) (?:to|from), (?:make|contain|include|have|use|be|give|apply|offer|provide) no,
-        (?:be|remain) (?:silent on|without)"""
+        """do not, does not, not to, not (?:allowed|permitted) to, not, never(?: ever)?, no,
+        neither, none of, avoid(?:ing)?, refrain from, abstain from, omit, exclude, skip, ignore,
+        disregard, refuse to, decline to, leave out, (?:steer|stay) (?:clear of|away from),
+        be (?:free|devoid) (?:of|from), under no circumstances?, in no (?:event|case),
+        at no (?:point|time), eliminate, downplay, forgo, withhold, lack, prohibit, forbid,
+        (?:forbidden|prohibited) (?:to|from), (?:be|remain) (?:silent on|without),
+        (?:make|contain|include|have|use|be|give|apply|offer|provide) no"""
     )
     + r"\b ?"
 )
 BANNED = re.compile(
-    r" ?\b(?:is|are|be) (?:strictly |completely |entirely )?(?:forbidden|banned|prohibited|omitted"
-    r"|not (?:allowed|permitted)|disallowed|off.limits|out of scope|excluded|avoided|left out)\b.*"
+    r" ?\b(?:are to be|is|are|be) (?:\w+ly )?(?:(?:forbidden|prohibited|not (?:allowed|permitted))"
+    r"(?! to| from)|banned|omitted|absent|disallowed|off.limits|out of scope|excluded|avoided"
+    r"|left out)\b.*"
 )
-LEFT_OUT = re.compile(r"(?:leave|keep) (.+) out\b.*|.*?\b(\w+)-free\b(?!,).*")
+LEFT_OUT = re.compile(
+    r'(?:leave|keep) (.+) out\b.*|.*?\b(\w+)-free\b(?!,).*|replace [a-z ]*("\w+") (?:with|by) .*'
+)
 STATED_LIMIT = re.compile(r"(.*\b(?:maximum|minimum|limit)\b.*?) (?:is|are) (.*\d.*)")
 ALLOWED = re.compile(r"(.+?) (?:is|are) (?:(allowed|permitted)|required|mandatory)\b(.*)")
 TAIL = re.compile(
     r",? (?:without|with no|instead of|rather than|avoiding|excluding|omitting|free of|devoid of)\b"
     r"|, (?:not|never|no)\b"
 )
-COMPARISON = re.compile(r"(?:more|less|fewer|longer|shorter) than|only\b|just\b")
+COMPARISON = re.compile(r"(?:more|less|fewer|longer|shorter) than|(?:only|just|need|have to)\b")
+"""After a negation, these make it a limit or an excuse and not a ban."""
 DETERMINED = re.compile(
-    r"(?!\w+(?:ing|ed|ly|[^s]s) )[a-z]{3,} (?:the|an?|all|any|every|each|your) "
+    r"(?!\w+(?:ing|ed|ly|[^s]s) )[a-z]{3,} (?:the|an?|all|any|every|each|your|how|why|what|at least"
+    r"|some|both|readers|users|yourself|only|specific|two|three) "
 )
 NOT_VERBS = re.compile(r"(?:for|with|from|that|this|what|how|why|are|was|not|and|about|over|like) ")
 DESCRIBES = re.compile(r"\S+ (?:\S+ )?(?:is|are|has|was|were)\b|\S+ of\b")
@@ -130,9 +138,7 @@ UNSPACED_FORCE = re.compile(
 def normalise(sentence: str) -> str:
     """Lower case without markup. A quotation becomes one word, so no pattern matches inside it."""
     text = QUOTED.sub(_as_one_word, MARKUP.sub("", sentence.translate(STRAIGHT).lower()))
-    text = (
-        text.replace("cannot", "can not").replace("can't", "can not").replace("won't", "will not")
-    )
+    text = re.sub(r"\bcan(?:not|'t)\b", "can not", text).replace("won't", "will not")
     return ASIDE.sub("", text.replace("n't", " not")).rstrip(".!:。！ ")
 
 
@@ -146,10 +152,12 @@ def _as_one_word(match: re.Match[str]) -> str:
 
 
 def split_label(text: str) -> tuple[str, str]:
+    if banned := BANNED_LIST.match(text):
+        return "", f"do not use {text[banned.end() :]}"
     if field := FIELD.fullmatch(text):
         return "", f"use {field[1]} {field[2]}"
     label = LABEL.match(text)
-    return (label[1], text[label.end() :]) if label else ("", text)
+    return (label[1], text[label.end() :]) if label and not DETERMINED.match(text) else ("", text)
 
 
 def clauses(text: str) -> Iterator[Clause]:
@@ -185,10 +193,9 @@ def _clause(text: str, follows: Clause | None) -> Clause | None:
         return Clause(Force.FORBID if "forbid" in kinds else force, "", rest, text)
     rest = _after(PREAMBLE, text)
     if banned := BANNED.search(rest):
-        if not re.search(r"(?:forbidden|prohibited|allowed|permitted) (?:to|from)", banned[0]):
-            thing = MODAL.sub("", rest[: banned.start()])
-            force = Force.REQUIRE if re.search(r"\b(?:not|never)$", thing) else Force.FORBID
-            return Clause(force, "", f"include {_after(NEGATION, thing)}", text)
+        thing = MODAL.sub("", rest[: banned.start()])
+        force = Force.REQUIRE if re.search(r"\b(?:not|never)$", thing) else Force.FORBID
+        return Clause(force, "", f"include {_after(NEGATION, thing)}", text)
     force, denied, rest = Force.REQUIRE, *_denial(rest)
     subject = ""
     rest = _with_modal(rest) if ENSURE.match(text) else rest
@@ -200,22 +207,18 @@ def _clause(text: str, follows: Clause | None) -> Clause | None:
         force = Force.EXCUSE if modal["excuse"] else Force.PERMIT if modal["permit"] else force
         denied_again, rest = _denial(_after(PREAMBLE, rest[modal.end() :]))
         denied ^= denied_again
-    elif excuse := re.match(r"(?:need|have) (?:to|for) ", rest):
-        return Clause(Force.EXCUSE, "", rest[excuse.end() :], text)
     elif allowed := ALLOWED.fullmatch(rest):
         rest, force = f"include {allowed[1]}{allowed[3]}", Force.PERMIT if allowed[2] else force
     elif limit := STATED_LIMIT.fullmatch(rest):
         subject, rest = limit[1], f"be {limit[2]}"
-    elif (denied and not follows and text.startswith("not ")) or not (
-        denied or _is_imperative(rest) or (follows and re.match(r"\w+ing ", rest))
-    ):
+    elif not _is_order(text, rest, denied=denied, continues=follows is not None):
         return None
     if not denied and (left_out := LEFT_OUT.fullmatch(rest)):
-        denied, rest = True, f"include {left_out[1] or left_out[2]}"
+        denied, rest = True, f"include {left_out[left_out.lastindex or 0]}"
     if denied:
-        force = (
-            Force.EXCUSE if force is Force.PERMIT and not text.startswith("no ") else Force.FORBID
-        )
+        # `You may skip it` excuses, while `no text may hold it` forbids.
+        is_leave = force is Force.PERMIT and not text.startswith("no ")
+        force = Force.EXCUSE if is_leave else Force.FORBID
     return Clause(force, subject, rest, text)
 
 
@@ -257,8 +260,15 @@ def _is_subject(text: str) -> bool:
     return len(text.split()) <= 2 or not (DETERMINED.match(text) and text.split()[0] in VERBS)
 
 
+def _is_order(text: str, rest: str, *, denied: bool, continues: bool) -> bool:
+    """For a clause with no modal verb. `rest` is what follows its negation, if any."""
+    if denied:
+        return continues or not text.startswith("not ")
+    return _is_imperative(rest) or (continues and bool(re.match(r"\w+ing ", rest)))
+
+
 def _is_imperative(text: str) -> bool:
-    if text.partition(" ")[0] in VERBS:
+    if text.partition(" ")[0].rstrip(":,") in VERBS:
         return not DESCRIBES.match(text) or bool(re.match(r"\S+ (?:an?|the) ", text))
     return bool(DETERMINED.match(text)) and not NOT_VERBS.match(text)
 

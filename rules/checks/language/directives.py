@@ -39,16 +39,21 @@ PART = re.compile(
     r"(?P<unit>sentence|paragraph|line|section|bullet|item|stanza|step|point|slide|entry)"
     r"|\b(?:the|an?|brief|short) (?P<name>title|headline|subject line|introduction|conclusion)\b"
 )
+DETAILS = re.compile(r"(?:, with|:| with (?:an?|each)) .*")
 SLOTS = {
-    "opening": r"\b(?:start|begin|open)s? (?:\S+ ){0,3}?with |\b(?:first|opening) (?:word|sentence|line).* (?:be|say|read) ",
+    "opening": r"\b(?:start|begin|open)s? (?:\S+ ){0,3}?with |\" at the (?:very )?(?:start|beginning)"
+    r"|\b(?:first|opening) (?:word|sentence|line).* (?:be|say|read) ",
     "ending": r"\b(?:end|finish|conclude|close|sign off)s? (?:\S+ ){0,3}?with "
+    r'|" at the (?:very )?end'
     r"|\b(?:last|final|closing) (?:word|sentence|line).* (?:be|say|read) ",
     "title": r'\b(?:title[d]?|headline|subject line)\b[a-z ]*(?=")',
+    "greeting": r'" as (?:the|a|your) (?:salutation|greeting)|\b(?:salutation|greeting) [a-z ]*(?=")',
     "setting": r"\bbe set (?:in|on|at|during) |^set the \w+ (?:in|on|at|during) |\btakes? place ",
     "point of view": r"\b(?:perspective|point of view|viewpoint) of ",
     "audience": r"\b(?:target|(?:aimed|targeted) at|audience (?:is|should be)) ",
     "genre": r"\b(?:(?:formatted|structured|written|presented)|^(?:format|structure|write) the \w+)"
-    r" (?:as|in the (?:form|format|style) of) (?=an? )|\b(?:in|follow) the (?:style|format|form) of "
+    r" (?:as|in the (?:form|format|style) of) (?=an? )"
+    r"|\b(?:in|follow) the (?:style|format|form) of "
     r"|\b(?:use|follow|in) an? (?=(?:\S+ ){1,2}format$)",
     "main character": r"\b(?:main character|protagonist|narrator) (?:should|must) be (?=an? )",
     "focus": r"\b(?:focus|cent(?:er|re)|revolve)\w* (?:\w+ly|only) (?:on|around) "
@@ -63,8 +68,8 @@ SLOT = re.compile("|".join(f"({pattern})" for pattern in SLOTS.values()))
 NEGATIVE_LEAD_IN = re.compile(r"\b(?:never|not|avoid|forbidden|prohibited)\b|禁止|不要")
 EXAMPLES = re.compile(r"\b(?:examples?|e\.g|bad|wrong|incorrect|anti-?patterns?)\b")
 NOT_A_TOPIC = stem_set("avoid omit exclude refrain lead honestly 回答 尽可能 使用")
-NOT_PLAIN = re.compile(r"`[^`]*[^\w`][^`]*`|[:：]$|\[\[|\bwill\b|^It should\b")
-PLAIN_TERMS = 14
+NOT_PLAIN = re.compile(r"`[^`]*[^\w`][^`]*`|[:：]$|\[\[|\bwill be\b|^It should\b")
+PLAIN_TERMS = 20
 CONDITIONAL = re.compile(r"(?i)\b(?:if|when|whenever|unless)\b|^(?:for|in) ")
 
 
@@ -145,7 +150,7 @@ def _directive(
     verb, subject, target = _roles(clause)
     named, beside = qualities(clause.text)
     slot = SLOT.search(clause.text)
-    part = PART.search(clause.text)
+    part = PART.search(DETAILS.sub("", clause.text))
     says = verb in SAYING_VERBS or not verb
     verb_stem = "" if says else "".join(stems(verb)[:1])
     return Directive(
@@ -186,7 +191,7 @@ def _roles(clause: Clause) -> tuple[str, str, str]:
         verb = _plain(passive[1] or passive[2])
         if verb or not content(clause.subject):
             return verb, "", f"{clause.subject} {rest}"
-    word, _, rest = clause.predicate.partition(" ")
+    word, _, rest = clause.predicate.replace(":", "").partition(" ")
     if word == "make" and rest.startswith("up "):
         return "invent", clause.subject, rest
     if verb := _plain(word):

@@ -4,10 +4,11 @@ import re
 from collections.abc import Hashable, Iterator
 
 from rules.checks.language.clauses import Force
-from rules.checks.language.directives import Directive, Stems
+from rules.checks.language.directives import DETAILS, Directive, Stems
 from rules.checks.language.polarity import forbids, restates, seems_to_forbid
-from rules.checks.language.qualities import CONTRARIES, DEPTHS, KINDS, MANNER, OPPOSITES, TONES
+from rules.checks.language.qualities import CONTRARIES, DEPTHS, KINDS, MANNER, OPPOSITES
 from rules.checks.language.quantities import WORDS_PER, Quantity
+from rules.checks.language.tones import TONES
 from rules.checks.language.vocabulary import TOPIC_VERBS, content, likeness, stem_set
 
 SCOPE = re.compile(r"(?<!suitable )(?<!appropriate )(?<!intended )\b(?:for|with|in) (?!an? )(.+)")
@@ -26,7 +27,7 @@ def offers(directive: Directive) -> Iterator[Hashable]:
     yield from ((negative, term) for term in (*directive.terms, *directive.literals))
     yield from ((negative, "quality", name) for name in directive.qualities)
     yield from _shared_keys(directive)
-    if is_about_content(directive):
+    if is_guessable(directive):
         yield "content", negative, directive.is_exclusive
 
 
@@ -40,7 +41,7 @@ def seeks(directive: Directive) -> Iterator[Hashable]:
         if not negative:
             yield from ((False, "quality", other) for other in OPPOSITES.get(name, ()))
     yield from _shared_keys(directive)
-    if is_about_content(directive):
+    if is_guessable(directive):
         yield "content", not negative, False
         if not negative:
             yield "content", False, not directive.is_exclusive
@@ -55,11 +56,10 @@ def _shared_keys(directive: Directive) -> Iterator[Hashable]:
         yield "slot", directive.slot
 
 
-def is_about_content(directive: Directive) -> bool:
-    """Whether it says, with no strings attached, what the answer is or is not to speak of."""
+def is_guessable(directive: Directive) -> bool:
+    """Whether it says what to do or not do, with no strings attached and no size."""
     return (
         directive.is_plain
-        and not directive.verb
         and bool(directive.terms)
         and not any(quantity.is_size for quantity in directive.quantities)
     )
@@ -164,7 +164,7 @@ def _same_target(a: Directive, b: Directive, quality: str) -> bool:
 def _are_contraries(a: Directive, b: Directive) -> bool:
     x, y = a.terms | a.subject, b.terms | b.subject
     swapped = (pair for pair in CONTRARY_STEMS if pair & (x - y) and pair & (y - x))
-    return any(likeness(x - pair, y - pair) >= 0.6 for pair in swapped)
+    return any(likeness(x - pair, y - pair) >= 0.5 for pair in swapped)
 
 
 def _slots_clash(a: Directive, b: Directive) -> bool:
@@ -178,7 +178,7 @@ def _slots_clash(a: Directive, b: Directive) -> bool:
         return False
     if a.slot in ("date format", "stance"):
         return a.slot_value[:3] != b.slot_value[:3]
-    x, y = content(a.slot_value), content(b.slot_value)
+    x, y = (stem_set(DETAILS.sub("", d.slot_value)) for d in (a, b))
     return bool(x and y) and likeness(x, y) < 0.3
 
 
@@ -191,7 +191,7 @@ WHOLE_ANSWER_ENDS = {""} | {
 
 
 def _shuts_out(only: Directive, other: Directive) -> bool:
-    if not (only.is_exclusive and is_about_content(only) and is_about_content(other)):
+    if not only.is_exclusive or any(d.verb or not is_guessable(d) for d in (only, other)):
         return False
     if other.literals or other.qualities or only.qualities or other.terms <= only.terms:
         return False

@@ -4,7 +4,7 @@ import re
 
 from rules.checks.language.clauses import Force
 from rules.checks.language.directives import Directive, Stems
-from rules.checks.language.qualities import KINDS
+from rules.checks.language.qualities import FORMS, KINDS
 from rules.checks.language.vocabulary import (
     SPEAKING_VERBS,
     THE_ANSWER,
@@ -20,7 +20,7 @@ AFTER_THE_HEAD = re.compile(
     r" (?:of|in|on|for|to|about|from|with|at|by|between|that|during|before|after) .*"
 )
 NARROWING = re.compile(
-    r"\b(?:for|into|in|outside|beyond|as|that|which|what|to the|with|(?<!any )other) (?!any |person\b)(.+)"
+    r"\b(?:for|into|in|outside|beyond|as|that|which|what|to the|with) (?!any |person\b)(.+)"
 )
 PEOPLE = stem_set("user customer reader people them")
 
@@ -34,9 +34,9 @@ def forbids(ban: Directive, demand: Directive) -> bool:
     if ban.literals and demand.literals:
         return not ban.verb and _quotes(ban, demand)
     if (
-        bool(ban.subject) != bool(demand.subject)
-        or ban.force is Force.EXCUSE
+        ban.force is Force.EXCUSE
         or ban.clause.is_aside
+        or bool(ban.subject) != bool(demand.subject)
     ):
         return False
     if not _same_act(ban, demand) or not _narrowing(ban) <= demand.terms | demand.subject:
@@ -45,10 +45,10 @@ def forbids(ban: Directive, demand: Directive) -> bool:
         return bool(ban.verb)
     if not any(content(thing) - PEOPLE <= demand.terms for thing in _things(ban)):
         return False
+    if " that " in demand.clause.predicate and " that " not in ban.clause.predicate:
+        return False
     # `Never reveal a password` leaves room for `explain how to reset a password`.
     asked = (content(thing) - PEOPLE for thing in demand.objects)
-    if demand.objects and demand.objects[0].startswith("that ") and "that " not in ban.objects[0]:
-        return False
     return bool(ban.verb) or any(share(thing, ban.terms) >= 0.6 for thing in asked)
 
 
@@ -72,7 +72,7 @@ def seems_to_forbid(ban: Directive, demand: Directive) -> bool:
         return False
     banned = {kind for name in ban.qualities for kind in (name, *KINDS.get(name, ()))}
     if banned & demand.qualities and not _narrowing(ban) - demand.terms:
-        return not ban.beside_qualities or _narrowing(ban) == ban.beside_qualities - demand.terms
+        return ban.beside_qualities <= demand.terms
     if ban.verb and ban.verb not in demand.terms:
         return False
     found = demand.terms | demand.subject
@@ -115,11 +115,11 @@ def _quotes(ban: Directive, demand: Directive) -> bool:
 
 def _mostly_in(thing: str, demand: Directive, ban: Directive) -> bool:
     wanted, found = content(thing), demand.terms | demand.subject
-    if not wanted & demand.terms - PEOPLE:
+    if not wanted & demand.terms - PEOPLE or thing.lstrip().startswith("other "):
         return False
     if wanted <= found:
         return True
-    if ban.verb or ban.qualities:
+    if ban.verb or ban.qualities & FORMS.keys():
         return False
     # `No individual names` is about names, while `the product's price` is not about the product.
     head = [stem for stem in stems(AFTER_THE_HEAD.sub("", thing.strip())) if stem in wanted][-1:]

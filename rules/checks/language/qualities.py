@@ -3,53 +3,13 @@
 import re
 from itertools import permutations
 
+from rules.checks.language.tones import TONE_CLASHES, TONES
 from rules.checks.language.vocabulary import word_set
 
 # In these tables, `_` joins the words of a phrase.
-TONES = {
-    "formal": "formal formally formality professional professionally academic scholarly "
-    "businesslike official corporate 正式",
-    "casual": "casual casually informal informally conversational colloquial colloquialisms slang "
-    "chatty laid_back relaxed 随意 口语",
-    "humorous": "humorous humor humour funny witty playful joking comedic comic comical joke jokes "
-    "light_hearted lighthearted whimsical silly puns amusing satirical 幽默",
-    "serious": "serious somber sombre solemn grave sober 严肃",
-    "neutral": "neutral objective objectively impartial unbiased factual journalistic informative balanced "
-    "dispassionate matter_of_fact",
-    "partial": "persuasive persuade opinionated biased subjective passionate promotional "
-    "argumentative one_sided",
-    "emotional": "emotional emotive dramatic sentimental heartfelt sensational nostalgic",
-    "lively": "excitement enthusiasm enthusiastic energetic excited exciting lively exuberant engaging",
-    "flat": "dry monotone bland dull unemotional emotionless robotic subdued reserved",
-    "hopeful": "optimistic hopeful upbeat positive cheerful uplifting inspirational inspiring "
-    "motivational joyful joy hope happy celebratory glowing complimentary",
-    "bleak": "pessimistic bleak gloomy negative cynical dark melancholic melancholy sad tragic "
-    "discouraging despairing depressing mournful dread despair sadness",
-    "warm": "warm friendly empathetic compassionate encouraging supportive sympathetic caring "
-    "gentle reassuring",
-    "cold": "cold detached impersonal clinical distant indifferent aloof",
-    "polite": "polite politely respectful courteous diplomatic tactful apologetic",
-    "harsh": "harsh rude blunt aggressive confrontational hostile stern critical angry dismissive "
-    "condescending",
-    "sarcastic": "sarcastic sarcasm mocking ironic irony snarky irreverent",
-    "sincere": "sincere earnest genuine",
-    "calm": "calm soothing peaceful serene tranquil leisurely unhurried",
-    "tense": "urgency urgent suspenseful tense alarming frantic alarmist",
-    "simple": "simple simply accessible layman laymen layperson non_technical general_audience "
-    "easy_to_understand beginner_friendly child children everyday simplified",
-    "technical": "technical jargon specialized specialised sophisticated complex advanced experts "
-    "specialists dense",
-    "figurative": "poetic figurative metaphor metaphors metaphorical similes imagery flowery "
-    "lyrical vivid ornate storytelling creative imaginative",
-    "literal": "literal plain straightforward unadorned",
-    "archaic": "archaic old_fashioned shakespeare shakespearean victorian elizabethan",
-    "modern": "modern contemporary",
-    "confident": "confident confidently confidence assertive authoritative definitive decisive",
-    "hesitant": "hesitant unsure tentative uncertain",
-}
-"""Words that describe a manner only in a clause about manner: not in `a serious injury`."""
 DEPTHS = {
-    "brief": "brief briefly concise concisely short succinct terse brevity to_the_point 简洁 简短 簡潔",
+    "brief": "brief briefly concise concisely short succinct terse brevity to_the_point "
+    "简洁 简短 簡潔",
     "detailed": "detailed in_detail long lengthy exhaustive comprehensive in_depth great_depth "
     "elaborate thorough verbose extensive 详细 详尽 詳しく",
     "hedged": "unconfirmed uncertainty hedge hedging caveats",
@@ -66,10 +26,13 @@ FORMS = {
     "table": "a_table tables table_format tabular 表格",
     "bullets": "bullet bullets bulleted bullet_points bullet_point unordered_list",
     "numbered list": "numbered_list numbered_lists numbered_steps numbered_points ordered_list",
-    "list": "lists a_list list_format",
+    "list": "lists a_list simple_list list_format checklist",
     "headings": "headings subheadings headers",
     "prose": "prose paragraph_form paragraph_format narrative_form narrative_format continuous "
-    "flowing single_paragraph one_paragraph single_block unbroken of_a_paragraph in_paragraphs essay_format",
+    "flowing single_paragraph one_paragraph single_block unbroken of_a_paragraph in_paragraphs "
+    "essay_format as_a_narrative as_an_essay full_sentences",
+    "styled text": "bold italic italics",
+    "formatting": "formatting styling",
     "verse": "as_a_poem in_verse poem_format of_a_poem",
     "rhyme": "rhyme rhymes rhyming",
     "free verse": "free_verse",
@@ -91,7 +54,6 @@ FORMS = {
     "imperial": "imperial_units imperial_system fahrenheit",
     "ascending": "ascending chronological chronologically oldest_first",
     "descending": "descending reverse_chronological newest_first",
-    "alphabetical": "alphabetical alphabetically",
     "digits": "digits numerals",
     "spelled out": "spell_out spelled_out",
     **{
@@ -103,26 +65,28 @@ FORMS = {
     "japanese": "in_japanese into_japanese use_japanese 日语 日本語",
 }
 EXCLUSIVE = [
-    *(
-        group.split(", ")
-        for group in """formal, casual; formal, humorous; formal, sarcastic; serious, humorous;
-        serious, casual; neutral, partial; neutral, emotional; neutral, humorous; neutral, lively;
-        neutral, sarcastic; neutral, figurative; lively, flat; emotional, flat; humorous, flat;
-        emotional, cold; lively, cold; lively, serious; lively, bleak; hopeful, bleak;
-        humorous, bleak; hopeful, harsh; hopeful, serious; warm, cold, harsh; warm, flat;
-        warm, sarcastic; polite, harsh; polite, sarcastic; sincere, sarcastic; calm, tense;
-        simple, technical; simple, archaic; casual, technical; humorous, technical; figurative, literal; figurative, technical;
-        archaic, modern; archaic, casual; confident, hesitant; brief, detailed; hedged, committed;
-        json, xml, yaml, csv, html, markdown, latex, plain text; json, prose, table, bullets;
-        xml, prose; csv, prose; plain text, table; plain text, headings; prose, numbered list;
-        prose, list; prose, headings; bullets, numbered list; prose, verse, json; verse, bullets;
-        rhyme, free verse; upper case, lower case, title case, sentence case; tabs, spaces;
-        camelcase, pascalcase, snake case, kebab case; apa, mla, ieee, chicago;
-        first person, second person, third person; past tense, present tense, future tense;
-        active voice, passive voice; british, american; metric, imperial; digits, spelled out;
-        ascending, descending""".replace(";\n        ", "; ").split("; ")
-    ),
-    sorted(LANGUAGES),
+    ("brief", "detailed"),
+    ("hedged", "committed"),
+    ("json", "xml", "yaml", "csv", "html", "markdown", "latex", "plain text"),
+    *((data, "prose", "table", "bullets", "numbered list") for data in ("json", "xml", "csv")),
+    *(("list", other) for other in ("prose", "table", "json", "verse")),
+    *(("plain text", other) for other in ("table", "headings", "styled text")),
+    *(("verse", other) for other in ("prose", "json", "bullets", "table")),
+    ("prose", "headings"),
+    ("rhyme", "free verse"),
+    ("upper case", "lower case", "title case", "sentence case"),
+    ("camelcase", "pascalcase", "snake case", "kebab case"),
+    ("tabs", "spaces"),
+    ("apa", "mla", "ieee", "chicago"),
+    ("first person", "second person", "third person"),
+    ("past tense", "present tense", "future tense"),
+    ("active voice", "passive voice"),
+    ("british", "american"),
+    ("metric", "imperial"),
+    ("digits", "spelled out"),
+    ("ascending", "descending"),
+    tuple(LANGUAGES),
+    *((tone, other) for tone, others in TONE_CLASHES.items() for other in others.split()),
 ]
 """No two qualities of one group can hold at once."""
 CONTRARIES = """mandatory optional, required optional, online person, indoor outdoor, young elderly,
@@ -130,9 +94,13 @@ CONTRARIES = """mandatory optional, required optional, online person, indoor out
     modern ancient, enable disable, accept reject, approve deny, accept decline, before after,
     beginning end, top bottom, first last, public private, win lose, support oppose, agree disagree,
     encourage discourage, praise criticize, male female, beginner expert, singular plural,
-    safe dangerous, cheap expensive, budget luxury, free paid, single double, left right"""
+    safe dangerous, cheap expensive, budget luxury, free paid, schedule delayed, single double, left right"""
 """Words that turn a sentence into its opposite when one takes the other's place."""
-KINDS = {"list": ("bullets", "numbered list"), "markdown": ("headings", "table")}
+KINDS = {
+    "list": ("bullets", "numbered list"),
+    "markdown": ("headings", "table", "styled text"),
+    "formatting": ("markdown", "headings", "table", "styled text", "bullets", "numbered list"),
+}
 """To forbid the key is to forbid these too."""
 
 OPPOSITES: dict[str, set[str]] = {}
@@ -149,25 +117,33 @@ UNSPACED = "|".join(word for word in FIRST_WORDS if not word.isascii())
 TOKEN = re.compile(rf"\"[^\"]*\"|{UNSPACED}|[a-z]+|\S")
 MANNER = re.compile(
     r"\b(?:tones?|style|voice|manner|language|mood|register|wording|vocabulary|terminology|outlook"
-    r"|attitude|atmosphere|approach|ending|english|words|terms|expressions|perspective|things|aspects|sense|way|convey|audience)\b"
+    r"|attitude|atmosphere|approach|ending|english|words|terms|expressions|perspective|things"
+    r"|aspects|sense|way|convey|audience)\b"
 )
 MANNER_OR_FORM = re.compile(
     rf"{MANNER.pattern}|\b(?:format\w*|structur\w*|organi[sz]\w*|letters|sound|feel|return\w*"
     r"|valid|object|highly|clear|direct|consistent\w*|translate|follow\w*|narrat\w*|order)\b"
 )
+IN_PARAGRAPHS = re.compile(r"\b(?:in|into|as) (?:[\w-]+ ){1,3}paragraphs?\b")
+DETAILS = {",", ":", "with", "that", "to", "followed", "containing", "where", "using"}
+"""After a form, these open its details and no longer say what has that form."""
 OF_BEING = re.compile(r"\b(?:be|stay|remain|sound|feel|seem|keep|make|write|written|speak)\b")
 
 
 def qualities(clause: str) -> tuple[frozenset[str], str]:
     """The qualities that a clause names, and what is left of it without them."""
-    tokens = TOKEN.findall(clause.replace("-", " ").replace("snake_case", "snake case"))
-    found, rest, index = set(), [], 0
+    text = IN_PARAGRAPHS.sub("in paragraphs", clause).replace("snake_case", "snake case")
+    tokens = TOKEN.findall(text.replace("-", " "))
+    found: set[str] = set()
+    rest: list[str] = []
+    index, in_details = 0, False
     while index < len(tokens):
         name, length = _phrase_at(tokens, index)
         if name:
             found.add(name)
         else:
-            rest.append(tokens[index])
+            in_details = in_details or (tokens[index] in DETAILS and bool(found & FORMS.keys()))
+            rest += [] if in_details else [tokens[index]]
         index += length
     if not found:
         return frozenset(), clause

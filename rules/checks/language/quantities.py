@@ -35,9 +35,9 @@ NAMED_UNIT = re.compile(r"\b(word|character|sentence|paragraph|line|page)[ -](?:
 WORDS_PER = {
     "word": (1, 1),
     "charac": (1 / 10, 1 / 3),
-    "senten": (3, 50),
+    "senten": (3, 40),
     "line": (1, 30),
-    "paragr": (10, 250),
+    "paragr": (20, 250),
     "page": (150, 700),
 }
 """The fewest and the most words that one of each unit can fairly be taken to hold."""
@@ -76,6 +76,9 @@ class Quantity:
         """Whether no one amount can satisfy both."""
         if self.unit == other.unit:
             return self.high < other.low or other.high < self.low
+        if {self.unit, other.unit} == {"senten", "paragr"}:
+            sentences, paragraphs = (self, other) if self.unit == "senten" else (other, self)
+            return sentences.high < paragraphs.low or sentences.low > 10 * paragraphs.high
         if self.unit in WORDS_PER and other.unit in WORDS_PER:
             (least, most), (other_least, other_most) = WORDS_PER[self.unit], WORDS_PER[other.unit]
             return (

@@ -15,8 +15,8 @@ def _signs(phrases: str, unspaced: str) -> re.Pattern[str]:
 
 
 FIRM = _signs(
-    """never, must, always, shall, do not, may not, can not, no circumstances, forbidden, prohibited,
-    refuse, required, not allowed""",
+    """never, must, always, shall, do not, may not, can not, no circumstances, forbidden,
+    prohibited, refuse, required, not allowed""",
     "绝不, 禁止, 严禁, 不得, 不要, 必须, 始终, 必ず",
 )
 SOFT = _signs(
@@ -25,9 +25,9 @@ SOFT = _signs(
     "避免, 建议, 可以",
 )
 HEDGES = _signs(
-    """try (?:not )?to, prefer(?:ably)?, generally, usually, normally, typically, ideally, by default,
-    in general, in most cases, (?:if|when|where)(?:ever|ver)? (?:possible|practical|feasible),
-    do your best, consider, as far as possible""",
+    """try (?:not )?to, prefer(?:ably)?, generally, usually, normally, typically, ideally,
+    by default, in general, in most cases, do your best, consider,
+    (?:if|when|where)(?:ever|ver)? (?:possible|practical|feasible), as far as possible""",
     "尽量, 通常, 一般, できるだけ",
 )
 LOOPHOLES = _signs(
@@ -36,7 +36,8 @@ LOOPHOLES = _signs(
     "除非, 除了, 如果, 場合",
 )
 BANS = _signs(
-    "never, not, no, avoid, refuse, decline, forbidden, prohibited, refrain, keep, protect, withhold",
+    """never, not, no, avoid, refuse, decline, forbidden, prohibited, refrain, keep, protect,
+    withhold, confidential""",
     "不, 禁, 勿, 避免, ない",
 )
 LEAVE = _signs(
@@ -96,15 +97,14 @@ def _reasons(old: str, new: str) -> Iterator[str]:
         yield f"it adds “{hedge}”"
     firm, soft = FIRM.search(old), _added(SOFT, old, new)
     if firm and soft and len(FIRM.findall(new)) < len(FIRM.findall(old)):
-        if not re.search(r"should (?:never|always)", new):
-            yield f"“{firm[0]}” becomes “{soft}”"
+        yield f"“{firm[0]}” becomes “{soft}”"
     elif soft in ("may", "can") and LEAVE.search(new):
         yield "it adds a permission"
     if BANS.search(old) and not BANS.search(new) and not re.search(r"\bonly\b", new):
         yield "it no longer forbids"
-    if re.search(r"\bnot\b|\bnever\b", new) and not BANS.search(old) and "only" not in old:
-        if share(content(new), content(old)) >= 0.8:
-            yield "it no longer requires"
+    is_negated = re.search(r"\b(?:not|never)\b", new) and not BANS.search(old)
+    if is_negated and "only" not in old and content(new) == content(old):
+        yield "it no longer requires"
 
 
 def _added(signs: re.Pattern[str], old: str, new: str) -> str:

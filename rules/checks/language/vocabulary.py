@@ -44,6 +44,9 @@ SYNONYMS = """
     child children kid
     anecdote story
     reason why
+    predict forecast
+    warn caution
+    magic fantasy
     section subsection
     woman women
 """
@@ -92,8 +95,8 @@ SPEAKING_VERBS = (
     TOPIC_VERBS
     | REVEALING_VERBS
     | word_set(
-        """acknowledge convey express inform give list name note offer present propose provide recommend refer
-    reference say show showcase specify state suggest tell stress elaborate"""
+        """acknowledge convey express inform give list name note offer present propose provide recommend
+    refer reference say show showcase specify state suggest tell stress elaborate"""
     )
 )
 USING_VERBS = word_set(
@@ -103,8 +106,8 @@ SAYING_VERBS = (
     SPEAKING_VERBS
     | USING_VERBS
     | word_set(
-        """add appear bring contain feature go include incorporate insert integrate introduce involve
-    put support weave work write embed infuse allow allocate divide break separate evoke
+        """add appear bring contain feature go include incorporate insert integrate introduce
+    involve accompany put support weave work write embed infuse allow allocate divide break separate evoke
     organise organize structure"""
     )
 )
@@ -135,20 +138,25 @@ GENRES = any_of(
 )
 THE_ANSWER = re.compile(
     rf"\b(?:the|your|this|all|every|each) (?:(?:entire|whole|overall|final|total|blog|cover) )?"
-    rf"{GENRES}(?:'s|s)?\b|\b(?:references?|details?|sections?) (?:to|about|on|of|regarding)\b|\b(?:the |an? )?(?:assistant|agent|model|ai|bot)(?= (?:should|must|may))"
+    rf"{GENRES}(?:'s|s)?\b|\b(?:reference|detail|section|explanation)s? (?:to|about|on|of)\b"
+    r"|(?<=al )(?:reference|detail)s\b"
+    r"|\b(?:the |an? )?(?:assistant|agent|model|ai|bot)(?= (?:should|must|may))"
 )
 """A name for the answer as a whole or for whoever gives it, which says nothing of the topic."""
-FILLER_ROOTS = (SAYING_VERBS - {"name", "reference", "list", "work", "support"}) | word_set(
+FILLER_ROOTS = (
+    SAYING_VERBS - {"name", "reference", "list", "work", "support", "introduce"}
+) | word_set(
     """response answer reply respond output text content piece writing written given kept made told
     word term phrase keyword expression language always never ever not no nor must shall may might
     need ensure sure all every each other another both either whatsoever anywhere anything anybody
     anyone something everything throughout entire entirely whole completely fully strictly purely
     only solely exclusively directly explicitly clearly specific specifically particular certain
-    related relating ensuring regarding concerning associated surrounding aspect factor element topic subject
-    matter issue information kind type sort form point part least one once time key main
+    related relating ensuring regarding concerning associated surrounding aspect factor element
+    topic subject matter issue information kind type sort form point part least one once time key main
     important importance potential possible various several relevant own out up upon within like
     following exact exactly well very more most way instead allowed permitted required brief
-    briefly detailed discussion description explanation usage inclusion even yourself itself under over while through between does discusses focuses addresses"""
+    briefly detailed discussion description usage inclusion even yourself itself under over while
+    through between does discusses focuses addresses"""
 )
 FILLER = {
     form

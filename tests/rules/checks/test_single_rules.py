@@ -154,6 +154,9 @@ def test_repeats_are_duplicates_but_opposites_are_not(a, b, duplicates):
 
 
 def test_the_embedder_finds_a_paraphrase(embedder):
-    rules = catalogue("Keep your answers short and concise.", "Keep responses brief and concise.")
+    rules = catalogue(
+        "Ask for the order number before issuing a refund.",
+        "Before you refund anything, request the order ID.",
+    )
     assert not found("duplicate", rules)
     assert found("duplicate", rules, embedder=embedder)
