@@ -15,17 +15,16 @@ from governance.roles import Role
 TOKEN_NAME = "demo agent"
 
 
+@transaction.atomic
 def run_demo() -> list[str]:
     """Build the demo unless it is there, replace its agent token, and return the hints."""
-    with transaction.atomic():
-        tenant, is_new = Tenant.objects.get_or_create(
-            is_demo=True, defaults={"slug": _free_slug(), "name": "Demo"}
-        )
-        demo = _cast(tenant)
-        if person := first_admin():
-            ensure_member(tenant, str(person), Role.ADMIN)
+    tenant, is_new = Tenant.objects.get_or_create(
+        is_demo=True, defaults={"slug": _free_slug(), "name": "Demo"}
+    )
+    demo = _cast(tenant)
+    if person := first_admin():
+        ensure_member(tenant, str(person), Role.ADMIN)
     if is_new:
-        # Outside the transaction: a builder waits for jobs, which start on commit.
         for build in builders:
             build(demo)
     return [line for hint in hints for line in hint(demo)]

@@ -12,7 +12,7 @@ from governance.server.demo_tenant import run_demo
 
 
 def prepare(*, demo: bool) -> None:
-    # No worker runs yet, and the demo's changes must pass their checks to be merged.
+    # The demo's jobs run here, so that it is complete when the first page opens.
     app.conf.task_always_eager = True
     try:
         call_command("migrate", verbosity=0, skip_checks=True)

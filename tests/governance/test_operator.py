@@ -91,6 +91,13 @@ def test_the_demo_is_built_once_and_keeps_one_live_agent_token(built):
     assert not any(user.has_usable_password() for user in User.objects.all())
 
 
+def test_a_demo_that_fails_half_way_leaves_nothing(monkeypatch):
+    monkeypatch.setattr(demo_tenant, "builders", [lambda demo: 1 / 0])
+    with pytest.raises(ZeroDivisionError):
+        demo_tenant.run_demo()
+    assert not Tenant.objects.exists()
+
+
 def test_the_demo_stays_out_of_a_real_tenant_named_demo(built):
     api = Api(token(tenant="demo"))
     demo_tenant.run_demo()
