@@ -1,10 +1,14 @@
+from django.conf import settings
 from django.urls import include, path
+from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from governance.health import healthz
 from governance.web.errors import error_view
 from governance.web.home import home
 from governance.web.site import site
+
+FAVICON = f"{settings.STATIC_URL}governance/favicon.svg"
 
 urlpatterns = [
     # First, because bundle reads are most of the traffic and patterns are tried in order.
@@ -15,6 +19,7 @@ urlpatterns = [
     path("", include("governance.alerts.urls")),
     path("", include("governance.audit.urls")),
     path("", home, name="home"),
+    path("favicon.ico", RedirectView.as_view(url=FAVICON), name="favicon"),
     path("healthz", healthz, name="healthz"),
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerSplitView.as_view(), name="api-docs"),

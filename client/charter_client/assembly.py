@@ -13,7 +13,7 @@ from charter_client.render import core_rules, deferred, prefix_rules, rule_text,
 from charter_client.request import Memory, Request
 from charter_client.route import STANDING, Route
 from charter_client.tools import tool_data
-from charter_client.turn_budget import Group, fit
+from charter_client.turn_budget import Group, fit, loads_with_scenario
 from charter_client.untrusted import quote
 from charter_client.variables import bindings_text, fill, values_of
 
@@ -89,7 +89,7 @@ class Assembler:
         self._core_keys = tuple(rule.key for rule in core_rules(catalogue))
         self._specs: defaultdict[str, list[Rule]] = defaultdict(list)
         for rule in catalogue.rules:
-            if rule.layer == "L2":
+            if loads_with_scenario(rule):
                 self._specs[rule.scenario].append(rule)
         self._deferred = [Group(r.key, [r]) for r in catalogue.rules if r.resident and deferred(r)]
         self._baseline = {rule.key: rule for rule in catalogue.rules if rule.layer == "L0"}

@@ -48,7 +48,8 @@ def render_prompt_page(
         for t in tabs
         if request.actor.may(t.permission)
     ]
-    return render_page(request, template, title=prompt.slug, prompt=prompt, tabs=links, **context)
+    title = f"Prompt {prompt}"
+    return render_page(request, template, title=title, prompt=prompt, tabs=links, **context)
 
 
 def page_of(request: PageRequest, items: Any, size: int) -> Page:

@@ -18,12 +18,16 @@ INLINE_EDIT_CHARS = 3_000
 stored_checks: Slot[Callable[[Change, Catalogue, Catalogue], Iterable[Finding]]] = Slot()
 """Checks that need the database, each given the change and the catalogue before and after."""
 
+slow_checks: Slot[Callable[[Change], bool]] = Slot()
+"""Each says whether a stored check would take too long for a request."""
+
 
 def start_checks(change: Change) -> None:
     """Call inside the transaction that saved the change's edits."""
     edited = sum(len(e.after.body) for e in change.edits if e.kind == "rule" and e.after)
     existing = sum(len(rule.body) for rule in change.prompt.catalogue.rules)
-    if edited <= INLINE_EDIT_CHARS and existing <= INLINE_PROMPT_CHARS:
+    small = edited <= INLINE_EDIT_CHARS and existing <= INLINE_PROMPT_CHARS
+    if small and not any(is_slow(change) for is_slow in slow_checks):
         check(change)
         return
     change.job = enqueue(

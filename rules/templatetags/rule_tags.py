@@ -1,9 +1,12 @@
+import re
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
 from django import template
 from django.utils import timezone
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
 
 from charter_client.catalogue import SAFETY
 
@@ -24,6 +27,12 @@ TONES = {
 @register.filter
 def tone(value: str) -> str:
     return TONES.get(value, "")
+
+
+@register.filter
+def bold_headings(body: str) -> SafeString:
+    """The text exactly as it is sent, with its Markdown headings made easy to find."""
+    return mark_safe(re.sub(r"(?m)^#{1,6} .*", r"<strong>\g<0></strong>", escape(body)))
 
 
 @register.filter

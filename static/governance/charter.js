@@ -4,7 +4,10 @@ function drawCharts(root) {
   for (const canvas of root.querySelectorAll("canvas[data-chart]")) {
     if (Chart.getChart(canvas)) continue;
     const chart = JSON.parse(canvas.nextElementSibling.textContent);
-    const colour = (tone) => getComputedStyle(canvas).getPropertyValue(`--${tone}`);
+    const colour = (tone) => {
+      canvas.style.color = `var(--${tone})`; // Only a computed colour resolves light-dark().
+      return getComputedStyle(canvas).color;
+    };
     const ticks = { color: "#8b93a1", maxTicksLimit: 6, maxRotation: 0 };
     new Chart(canvas, {
       type: chart.type ?? "line",
@@ -40,3 +43,10 @@ document.addEventListener("click", async ({ target }) => {
   await navigator.clipboard.writeText(document.getElementById(target.dataset.copy).textContent);
   target.textContent = "Copied";
 });
+
+// Unfold copies a chosen file's name into the nearest text box, which suits only its own widget.
+document.addEventListener(
+  "change",
+  (event) => event.target.matches(".charter [type=file]") && event.stopPropagation(),
+  { capture: true },
+);

@@ -14,6 +14,7 @@ def table(team):
     token = {"pk": issue_token(actor=admin, name="deploy", role="pipeline")[0].pk}
     return [
         Access("home", MEMBERS),
+        Access("favicon", ANYONE),
         Access("healthz", ANYONE),
         Access("schema", ANYONE),
         Access("api-docs", ANYONE),

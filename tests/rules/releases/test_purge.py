@@ -1,0 +1,45 @@
+import pytest
+from django.apps import apps
+
+from tests.workflow import add, edit, ok
+
+SECRET = "Zq8vT3xw9Lk2Pm"
+LEAK = f"Connect with postgres://app:{SECRET}@db.internal/orders"
+
+
+def tables_holding(text):
+    return {
+        model.__name__
+        for model in apps.get_models()
+        if text in str([*model._base_manager.values()])
+    }
+
+
+@pytest.fixture
+def leaked(flow):
+    flow.ship(add("tone"))
+    change = flow.propose(add("orders", LEAK))
+    assert SECRET not in str(change)
+    [finding] = [f for f in change["findings"] if f["check"] == "secret"]
+    ok(flow.act(flow.reviewer, change, "waive", finding=finding["id"], reason=f"{SECRET} is fake"))
+    flow.promote(flow.merge(change)["release"])
+    flow.propose(edit("orders", title="Orders"))
+
+
+def test_a_purged_secret_is_in_no_table(flow, leaked):
+    assert "ReleaseContent" in tables_holding(SECRET)
+    ok(flow.admin.post(f"{flow.path}/purge", {"secret": SECRET}))
+    assert tables_holding(SECRET) == set()
+
+
+def test_production_goes_on_with_a_clean_copy(flow, leaked):
+    assert SECRET in flow.bundle()["resident"]["text"]
+    ok(flow.admin.post(f"{flow.path}/purge", {"secret": SECRET}))
+    assert flow.bundle()["resident"]["text"].endswith(LEAK.replace(SECRET, "[purged]"))
+    assert flow.pipeline.get(f"{flow.path}/bundle", {"release": 2}).status_code == 404
+    assert flow.bundle(release=1)["release"] == 1
+    assert flow.ship(edit("orders", body="Use the orders tool."))["release"] == 4
+
+
+def test_a_short_text_is_not_taken_for_a_secret(flow, leaked):
+    assert "secret" in ok(flow.admin.post(f"{flow.path}/purge", {"secret": "the"}), 400)["errors"]
