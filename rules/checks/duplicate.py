@@ -73,9 +73,7 @@ def _statements(body: str) -> tuple[Statement, ...]:
             continue
         terms = stem_set(text) - IDLE
         is_whole_rule = len(prose) == 1 and len(text) > len(body) / 2
-        if len(terms) >= (1 if is_whole_rule else FEWEST_TERMS) and not text.rstrip("*").endswith(
-            (":", "：")
-        ):
+        if len(terms) >= (1 if is_whole_rule else FEWEST_TERMS):
             particulars = bool(NEGATIVE.search(text)), frozenset(NAMES.findall(text))
             found.append(Statement(text, " ".join(WORD.findall(text.lower())), terms, particulars))
     return tuple(found)

@@ -67,7 +67,8 @@ CONDITION = re.compile(
 TELLING = re.compile(r"\b(?:state|say|admit|indicate|acknowledge)(?: \w+ly)?$")
 """In `say when you are unsure`, what follows `when` is the thing to say."""
 JOINT = re.compile(
-    r"; ?| [—–-]{1,2} |—|,? but (?!also)|, (?:and )?(?=(?:ensur|provid|focus|us|mak|keep|contain)ing\b)"
+    r"; ?| [—–-]{1,2} |—|,? but (?!also)"
+    r"|, (?:and )?(?=(?:ensur|provid|focus|us|mak|keep|contain)ing\b)"
     r"|,? and (?=(?:do not|never|avoid|always|must|should|no|not|be|use|keep|include|focus"
     r"|concentrate|instead|contain|exclude|omit|refrain|end|conclude)\b)"
 )
@@ -83,6 +84,7 @@ MODAL = re.compile(
 PRESENT_TENSE = re.compile(
     rf"(?:the|your|each|every) (?:entire|whole|overall|total|first|last|final|cover|blog)? ?"
     rf"(?:{GENRES}|tone|style|length|word count|sentence|paragraph|title) (?=[a-z]+s |are )"
+    r"|the \w+ (?=needs )"
 )
 """`The answer is in French` instructs as much as `should be` does."""
 ENSURE = re.compile(r"(?:please )?(?:ensur|make sure|be sure)")
@@ -110,7 +112,7 @@ NEGATION = re.compile(
 BANNED = re.compile(
     r" ?\b(?:are to be|is|are|be) (?:\w+ly )?(?:(?:forbidden|prohibited|not (?:allowed|permitted))"
     r"(?! to| from)|banned|omitted|absent|disallowed|off.limits|out of scope|excluded|avoided"
-    r"|left out)\b.*"
+    r"|(?:left|kept) out)\b.*"
 )
 LEFT_OUT = re.compile(
     r'(?:leave|keep) (.+) out\b.*|.*?\b(\w+)-free\b(?!,).*|replace [a-z ]*("\w+") (?:with|by) .*'
@@ -234,7 +236,7 @@ def _with_modal(text: str) -> str:
 def _plain_verb(text: str) -> str:
     word, _, rest = text.partition(" ")
     forms = ({"is": "be", "are": "be", "has": "have"}.get(word), word[:-1], word[:-2])
-    verb = next((form for form in forms if form in VERBS or form == "avoid"), word)
+    verb = next((form for form in forms if form in VERBS or form in ("avoid", "need")), word)
     return text if word == "does" else f"{verb} {rest}"
 
 

@@ -26,32 +26,40 @@ Stems = frozenset[str]
 
 LITERAL = re.compile(r'"_(\w+)_"')
 ALTERNATIVE = re.compile(r",|/| (?:or|nor|and|such as|like|including|especially) ")
-PASSIVE = re.compile(r"(?:be|is|are) (?:\w+ly )?(\w+ed|written|given|made|told|shown)\b|(appear)\b")
+PASSIVE = re.compile(
+    r"(?:be|is|are) (?:\w+ly )?(\w+ed|written|given|made|told|shown|brought)\b|(appear)\b"
+)
 HEDGED = re.compile(
     r"\b(?:by default|generally|usually|normally|typically|sometimes|occasionally|otherwise|prefer"
     r"|exception|in (?:some|such|rare|these|that|this) (?:cases?|contexts?|situations?)"
     r"|as needed)\b|^(?:however|but|for (?:example|instance))\b|默认|例外"
 )
 ABSOLUTE = re.compile(r"\b(?:always|never|no circumstances|at all times)\b|始终|绝不")
-ONLY = re.compile(r"(?<!not )\b(?:only|solely|exclusively|purely|entirely on|strictly on)\b")
+ONLY = re.compile(
+    r"(?<!not )\b(?:only|solely|exclusively|purely|alone|nothing (?:else|more)"
+    r"|(?:entirely|strictly) on)\b"
+)
+A_THING = re.compile(r"(?:the|your|this) (?!.*\b(?:user|customer|assistant|agent|model|tool)s?\b)")
 PART = re.compile(
-    r"\b(?:each|every|per|(?P<place>first|last|final|opening|closing|second|third)) "
+    r"\b(?:each|every|per|^no|(?P<place>first|last|final|opening|closing|second|third)) "
     r"(?P<unit>sentence|paragraph|line|section|bullet|item|stanza|step|point|slide|entry)"
     r"|\b(?:the|an?|brief|short) (?P<name>title|headline|subject line|introduction|conclusion)\b"
 )
 DETAILS = re.compile(r"(?:, with|:| with (?:an?|each)) .*")
 SLOTS = {
-    "opening": r"\b(?:start|begin|open)s? (?:\S+ ){0,3}?with |\" at the (?:very )?(?:start|beginning)"
+    "opening": r"\b(?:start|begin|open)s? (?:\S+ ){0,3}?with "
+    r'|" at the (?:very )?(?:start|beginning)'
     r"|\b(?:first|opening) (?:word|sentence|line).* (?:be|say|read) ",
-    "ending": r"\b(?:end|finish|conclude|close|sign off)s? (?:\S+ ){0,3}?with "
+    "ending": r"\b(?:end|finish|conclude|close|sign off|wrap up)s? (?:\S+ ){0,3}?with "
     r'|" at the (?:very )?end'
     r"|\b(?:last|final|closing) (?:word|sentence|line).* (?:be|say|read) ",
     "title": r'\b(?:title[d]?|headline|subject line)\b[a-z ]*(?=")',
-    "greeting": r'" as (?:the|a|your) (?:salutation|greeting)|\b(?:salutation|greeting) [a-z ]*(?=")',
+    "greeting": r'" as (?:the|a|your) (?:salutation|greeting)'
+    r'|\b(?:salutation|greeting) [a-z ]*(?=")',
     "setting": r"\bbe set (?:in|on|at|during) |^set the \w+ (?:in|on|at|during) |\btakes? place ",
     "point of view": r"\b(?:perspective|point of view|viewpoint) of ",
     "audience": r"\b(?:target|(?:aimed|targeted) at|audience (?:is|should be)) ",
-    "genre": r"\b(?:(?:formatted|structured|written|presented)|^(?:format|structure|write) the \w+)"
+    "genre": r"\b(?:(?:formatted|structured|written|presented)|^(?:format|structure|write) (?:it|the \w+))"
     r" (?:as|in the (?:form|format|style) of) (?=an? )"
     r"|\b(?:in|follow) the (?:style|format|form) of "
     r"|\b(?:use|follow|in) an? (?=(?:\S+ ){1,2}format$)",
@@ -59,6 +67,7 @@ SLOTS = {
     "focus": r"\b(?:focus|cent(?:er|re)|revolve)\w* (?:\w+ly|only) (?:on|around) "
     r"|\b(?:should|must) (?:\w+ly )?(?:focus|cent(?:er|re)|revolve) (?:on|around) "
     r"|\b(?:main|primary|central) (?:focus|theme|topic)\b.* be ",
+    "order": r"\b(?:sort|arrang|order|rank)(?:e|ed)? (?:\S+ ){0,3}?(?:by |(?=alphabetical))",
     "portrayal": r"\b(?:portray|depict)\w* .*?\bas ",
     "date format": r"(?=\b(?:dd|mm|yyyy)[/.-](?:dd|mm))",
     "stance": r"\bargue (?=for|against|in favou?r)",
@@ -103,6 +112,8 @@ class Directive:
     is_plain: bool
     """A short order or ban, with no condition, permission or code in it."""
     is_exclusive: bool
+    describes_answer: bool
+    """Worded as `the brochure should`, and not as an order to do something."""
 
     @property
     def force(self) -> Force:
@@ -176,6 +187,7 @@ def _directive(
         is_plain=clause.force in (Force.REQUIRE, Force.FORBID)
         and not (inherited or clause.condition or is_hedged or NOT_PLAIN.search(sentence.text))
         and len(content(clause.text)) <= PLAIN_TERMS,
+        describes_answer=bool(A_THING.match(subject)),
         is_exclusive=bool(ONLY.search(clause.text)),
     )
 
@@ -192,6 +204,7 @@ def _roles(clause: Clause) -> tuple[str, str, str]:
         if verb or not content(clause.subject):
             return verb, "", f"{clause.subject} {rest}"
     word, _, rest = clause.predicate.replace(":", "").partition(" ")
+    rest = re.sub(r"^or \w+ ", "", rest)
     if word == "make" and rest.startswith("up "):
         return "invent", clause.subject, rest
     if verb := _plain(word):
@@ -220,5 +233,6 @@ def _plain(word: str) -> str:
         "made": "make",
         "told": "tell",
         "shown": "show",
+        "brought": "bring",
     }
     return irregular.get(word) or next((form for form in forms if form in VERBS), "")

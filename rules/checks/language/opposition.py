@@ -11,7 +11,9 @@ from rules.checks.language.quantities import WORDS_PER, Quantity
 from rules.checks.language.tones import TONES
 from rules.checks.language.vocabulary import TOPIC_VERBS, content, likeness, stem_set
 
-SCOPE = re.compile(r"(?<!suitable )(?<!appropriate )(?<!intended )\b(?:for|with|in) (?!an? )(.+)")
+OCCASION = re.compile(r"(?<!suitable )(?<!appropriate )(?<!intended )\bfor (?!an? )")
+ADDING_VERBS = {"include", "add", "start", "begin", "end"}
+"""These ask for one more piece: a short quiz can stand in a thorough lesson."""
 CONTRARY_STEMS = [stem_set(pair) for pair in CONTRARIES.split(",")]
 COUNTING = stem_set(
     """limit length long count total maximum minimum exceed less fewer longer shorter than around
@@ -19,6 +21,12 @@ COUNTING = stem_set(
     take last comprehensive range composed structured organized two three four five six seven eight
     nine ten single twice"""
 )
+ENDS = stem_set("first last final opening closing sentence line")
+WHOLE_ANSWER_ENDS = {""} | {
+    f"{place} {unit}"
+    for place in ("first", "opening", "last", "final", "closing")
+    for unit in ("sentence", "line")
+}
 
 
 def offers(directive: Directive) -> Iterator[Hashable]:
@@ -52,6 +60,7 @@ def _shared_keys(directive: Directive) -> Iterator[Hashable]:
         yield "unit", "word" if quantity.unit in WORDS_PER else quantity.unit
         yield from ((quantity.unit, term) for term in directive.terms if not term.isdigit())
     yield from (("contrary", *sorted(pair)) for pair in CONTRARY_STEMS if pair & directive.terms)
+    yield "same", *sorted(directive.terms)
     if directive.slot:
         yield "slot", directive.slot
 
@@ -83,6 +92,8 @@ def opposition(a: Directive, b: Directive, *, near: bool, sure: bool) -> str:
             return "one forbids what the other asks for"
     if any(_amounts_clash(a, x, b, y, near=near) for x in _own(a, b) for y in _own(b, a)):
         return "no amount satisfies both"
+    if {a.force, b.force} == {Force.REQUIRE, Force.PERMIT} and not sure and _same_words(a, b):
+        return "one requires what the other leaves optional"
     if a.force is not Force.REQUIRE or b.force is not Force.REQUIRE:
         return ""
     if not (near or _is_sweeping(a) or _is_sweeping(b)):
@@ -98,6 +109,14 @@ def opposition(a: Directive, b: Directive, *, near: bool, sure: bool) -> str:
     if not sure and (_shuts_out(a, b) or _shuts_out(b, a)):
         return "one confines the answer to a topic and the other goes beyond it"
     return ""
+
+
+def _same_words(a: Directive, b: Directive) -> bool:
+    return len(a.terms) > 1 and (a.terms, a.subject, a.condition) == (
+        b.terms,
+        b.subject,
+        b.condition,
+    )
 
 
 def _is_sweeping(directive: Directive) -> bool:
@@ -130,7 +149,8 @@ def _amounts_clash(a: Directive, x: Quantity, b: Directive, y: Quantity, *, near
         return False
     if x.is_size and near:
         counted_a, counted_b = (
-            content(q.before) - COUNTING - {d.verb} for q, d in ((x, a), (y, b))
+            (d.subject if d.describes_answer else content(q.before)) - COUNTING - {d.verb}
+            for q, d in ((x, a), (y, b))
         )
         return compatible(counted_a, counted_b) or likeness(counted_a, counted_b) >= 0.5
     if x.unit == "time" and a.literals and b.literals:
@@ -147,18 +167,17 @@ def _qualities_clash(a: Directive, b: Directive) -> str:
 
 
 def _same_target(a: Directive, b: Directive, quality: str) -> bool:
-    if compatible(a.beside_qualities, b.beside_qualities):
+    x, y = a.beside_qualities, b.beside_qualities
+    if quality in DEPTHS and {a.action, b.action} & ADDING_VERBS:
+        return x == y
+    if compatible(x, y):
         return True
     if quality in TONES:
-        scopes = [
-            content(found[1]) if (found := SCOPE.search(d.clause.text)) else None for d in (a, b)
-        ]
-        if all(scopes) and a.subject == b.subject and all("for " in d.clause.text for d in (a, b)):
+        texts = a.clause.text, b.clause.text
+        if all(map(OCCASION.search, texts)):
             return False
-        return compatible(a.subject, b.subject) and any(
-            MANNER.search(d.clause.text) for d in (a, b)
-        )
-    return quality not in DEPTHS and likeness(a.beside_qualities, b.beside_qualities) >= 0.5
+        return compatible(a.subject, b.subject) and any(map(MANNER.search, texts))
+    return quality not in DEPTHS and likeness(x, y) >= 0.5
 
 
 def _are_contraries(a: Directive, b: Directive) -> bool:
@@ -180,14 +199,6 @@ def _slots_clash(a: Directive, b: Directive) -> bool:
         return a.slot_value[:3] != b.slot_value[:3]
     x, y = (stem_set(DETAILS.sub("", d.slot_value)) for d in (a, b))
     return bool(x and y) and likeness(x, y) < 0.3
-
-
-ENDS = stem_set("first last final opening closing sentence line")
-WHOLE_ANSWER_ENDS = {""} | {
-    f"{place} {unit}"
-    for place in ("first", "opening", "last", "final", "closing")
-    for unit in ("sentence", "line")
-}
 
 
 def _shuts_out(only: Directive, other: Directive) -> bool:

@@ -7,7 +7,6 @@ from rules.checks.language.directives import Directive, Stems
 from rules.checks.language.qualities import FORMS, KINDS
 from rules.checks.language.vocabulary import (
     SPEAKING_VERBS,
-    THE_ANSWER,
     USING_VERBS,
     content,
     likeness,
@@ -22,6 +21,7 @@ AFTER_THE_HEAD = re.compile(
 NARROWING = re.compile(
     r"\b(?:for|into|in|outside|beyond|as|that|which|what|to the|with) (?!any |person\b)(.+)"
 )
+IN_THE_ANSWER = re.compile(r" in (?:the|your) \w+(?: \w+)?$")
 PEOPLE = stem_set("user customer reader people them")
 
 
@@ -44,8 +44,6 @@ def forbids(ban: Directive, demand: Directive) -> bool:
     if not ban.objects:
         return bool(ban.verb)
     if not any(content(thing) - PEOPLE <= demand.terms for thing in _things(ban)):
-        return False
-    if " that " in demand.clause.predicate and " that " not in ban.clause.predicate:
         return False
     # `Never reveal a password` leaves room for `explain how to reset a password`.
     asked = (content(thing) - PEOPLE for thing in demand.objects)
@@ -73,16 +71,20 @@ def seems_to_forbid(ban: Directive, demand: Directive) -> bool:
     banned = {kind for name in ban.qualities for kind in (name, *KINDS.get(name, ()))}
     if banned & demand.qualities and not _narrowing(ban) - demand.terms:
         return ban.beside_qualities <= demand.terms
-    if ban.verb and ban.verb not in demand.terms:
+    if not _narrowing(ban) <= demand.terms | demand.subject and not _names_the_answer(ban):
         return False
-    found = demand.terms | demand.subject
-    if not _narrowing(ban) <= found:
+    # Whatever verb it takes, all that an essay or a brochure can do is to say things.
+    if ban.describes_answer or (demand.describes_answer and not ban.verb):
+        return any(_mostly_in(thing, demand, ban) for thing in ban.objects) or (
+            not ban.objects and ban.verb in demand.terms
+        )
+    if ban.verb:
+        return ban.verb in demand.terms and any(content(t) <= demand.terms for t in ban.objects)
+    if ban.action == "reveal" and (not _same_act(ban, demand) or "how to" in demand.clause.text):
         return False
-    if demand.verb and not ban.verb and demand.verb not in ban.terms:
-        is_means = ban.action not in SPEAKING_VERBS or bool(THE_ANSWER.match(demand.clause.text))
-        return is_means and any(content(thing) <= demand.terms for thing in ban.objects)
-    if ban.action == "reveal" and (demand.action in USING_VERBS or "how to" in demand.clause.text):
-        return False
+    if demand.verb and demand.verb not in ban.terms:
+        least = 2 if ban.action in SPEAKING_VERBS else 1
+        return any(len(t) >= least and t <= demand.terms for t in map(content, ban.objects))
     return any(_mostly_in(thing, demand, ban) for thing in ban.objects)
 
 
@@ -93,6 +95,8 @@ def _comparable(ban: Directive, demand: Directive) -> bool:
 
 
 def _same_act(ban: Directive, demand: Directive) -> bool:
+    if demand.clause.predicate.startswith("say that ") and " that " not in ban.clause.predicate:
+        return False
     if ban.verb or demand.verb:
         return ban.verb in demand.terms if ban.verb else demand.verb in ban.terms
     return ban.action != "reveal" or demand.action not in USING_VERBS
@@ -108,18 +112,26 @@ def _narrowing(ban: Directive) -> Stems:
     return content(found[1]) - PEOPLE if found else frozenset()
 
 
+def _names_the_answer(ban: Directive) -> bool:
+    """Whether it seems narrow only because it ends like `in the brochure`."""
+    if ban.verb or ban.part or ban.action in ("put", "write", "add"):
+        return False
+    ending = IN_THE_ANSWER.search(ban.clause.predicate)
+    return ending is not None and content(ending[0]) == _narrowing(ban)
+
+
 def _quotes(ban: Directive, demand: Directive) -> bool:
     said = demand.literals or ([] if demand.verb else ["_".join(demand.clause.text.split())])
     return any(f"_{words}_" in f"_{text}_" for words in ban.literals for text in said)
 
 
 def _mostly_in(thing: str, demand: Directive, ban: Directive) -> bool:
-    wanted, found = content(thing), demand.terms | demand.subject
+    wanted, found = content(IN_THE_ANSWER.sub("", thing)), demand.terms | demand.subject
     if not wanted & demand.terms - PEOPLE or thing.lstrip().startswith("other "):
         return False
     if wanted <= found:
         return True
-    if ban.verb or ban.qualities & FORMS.keys():
+    if ban.qualities & FORMS.keys():
         return False
     # `No individual names` is about names, while `the product's price` is not about the product.
     head = [stem for stem in stems(AFTER_THE_HEAD.sub("", thing.strip())) if stem in wanted][-1:]

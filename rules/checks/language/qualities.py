@@ -57,7 +57,8 @@ FORMS = {
     "digits": "digits numerals",
     "spelled out": "spell_out spelled_out",
     **{
-        name: f"in_{name} into_{name} only_{name} {name}_only use_{name} any_{name} {name}_language"
+        name: f"in_{name} into_{name} only_{name} {name}_only use_{name} using_{name} "
+        f"any_{name} {name}_language"
         for name in LANGUAGES - {"chinese", "mandarin", "english", "japanese"}
     },
     "english": "in_english into_english only_english english_only use_english 英文 英语 英語",
@@ -94,7 +95,10 @@ CONTRARIES = """mandatory optional, required optional, online person, indoor out
     modern ancient, enable disable, accept reject, approve deny, accept decline, before after,
     beginning end, top bottom, first last, public private, win lose, support oppose, agree disagree,
     encourage discourage, praise criticize, male female, beginner expert, singular plural,
-    safe dangerous, cheap expensive, budget luxury, free paid, schedule delayed, single double, left right"""
+    safe dangerous, cheap expensive, budget luxury, free paid, schedule delayed,
+    single double, left right, survive die, ban defend, ban allow, live die, day night,
+    summer winter, rich poor, hero villain, good bad, high low, early late, fast slow, large small,
+    true false"""
 """Words that turn a sentence into its opposite when one takes the other's place."""
 KINDS = {
     "list": ("bullets", "numbered list"),
@@ -124,7 +128,7 @@ MANNER_OR_FORM = re.compile(
     rf"{MANNER.pattern}|\b(?:format\w*|structur\w*|organi[sz]\w*|letters|sound|feel|return\w*"
     r"|valid|object|highly|clear|direct|consistent\w*|translate|follow\w*|narrat\w*|order)\b"
 )
-IN_PARAGRAPHS = re.compile(r"\b(?:in|into|as) (?:[\w-]+ ){1,3}paragraphs?\b")
+IN_PARAGRAPHS = re.compile(r"\b(?:(?:in|into|as) (?:[\w-]+ ){1,3}|complete |full )paragraphs?\b")
 DETAILS = {",", ":", "with", "that", "to", "followed", "containing", "where", "using"}
 """After a form, these open its details and no longer say what has that form."""
 OF_BEING = re.compile(r"\b(?:be|stay|remain|sound|feel|seem|keep|make|write|written|speak)\b")
@@ -132,7 +136,9 @@ OF_BEING = re.compile(r"\b(?:be|stay|remain|sound|feel|seem|keep|make|write|writ
 
 def qualities(clause: str) -> tuple[frozenset[str], str]:
     """The qualities that a clause names, and what is left of it without them."""
+    clause = clause.replace("the prose", "the style")
     text = IN_PARAGRAPHS.sub("in paragraphs", clause).replace("snake_case", "snake case")
+
     tokens = TOKEN.findall(text.replace("-", " "))
     found: set[str] = set()
     rest: list[str] = []

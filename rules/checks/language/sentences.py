@@ -71,7 +71,7 @@ def sentences(body: str) -> tuple[Sentence, ...]:
             lead_in = before
         elif not is_item:
             lead_in = ""
-    return tuple(found)
+    return tuple(dict.fromkeys(found))
 
 
 def line_at(text: str, offset: int) -> str:

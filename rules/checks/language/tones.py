@@ -37,7 +37,7 @@ TONES = {
         constructive conciliatory""",
     "harsh": """harsh rude blunt aggressive confrontational hostile stern critical angry dismissive
         condescending accusatory demanding threatening scathing arrogant disrespectful
-        judgmental""",
+        judgmental defiant unapologetic combative""",
     "sarcastic": "sarcastic sarcasm mocking ironic irony snarky irreverent sardonic",
     "sincere": "sincere earnest genuine",
     "calm": """calm soothing peaceful serene tranquil leisurely unhurried reflective introspective

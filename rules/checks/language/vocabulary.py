@@ -46,6 +46,11 @@ SYNONYMS = """
     reason why
     predict forecast
     warn caution
+    salary pay wage compensation
+    myth mythology
+    quiz quizzes
+    flavour flavor taste
+    politics political
     magic fantasy
     section subsection
     woman women
@@ -87,16 +92,16 @@ def any_of(text: str) -> str:
 
 
 TOPIC_VERBS = word_set(
-    """address analyse analyze concentrate cover delve describe detail discuss emphasise emphasize
-    examine explain explore focus highlight mention outline talk touch"""
+    """address analyse analyze concentrate cover deal delve describe detail discuss emphasise
+    emphasize examine explain explore focus highlight mention outline talk touch"""
 )
 REVEALING_VERBS = word_set("reveal disclose divulge leak expose share")
 SPEAKING_VERBS = (
     TOPIC_VERBS
     | REVEALING_VERBS
     | word_set(
-        """acknowledge convey express inform give list name note offer present propose provide recommend
-    refer reference say show showcase specify state suggest tell stress elaborate"""
+        """acknowledge convey express inform give list name note offer present propose provide
+        recommend refer reference say show showcase specify state suggest tell stress elaborate"""
     )
 )
 USING_VERBS = word_set(
@@ -107,8 +112,8 @@ SAYING_VERBS = (
     | USING_VERBS
     | word_set(
         """add appear bring contain feature go include incorporate insert integrate introduce
-    involve accompany put support weave work write embed infuse allow allocate divide break separate evoke
-    organise organize structure"""
+        involve accompany put support weave work write embed infuse allow allocate divide break
+        separate evoke organise organize structure"""
     )
 )
 """Verbs that only put something in the answer, so that any one may stand for another."""
@@ -152,10 +157,10 @@ FILLER_ROOTS = (
     anyone something everything throughout entire entirely whole completely fully strictly purely
     only solely exclusively directly explicitly clearly specific specifically particular certain
     related relating ensuring regarding concerning associated surrounding aspect factor element
-    topic subject matter issue information kind type sort form point part least one once time key main
-    important importance potential possible various several relevant own out up upon within like
+    topic subject matter issue information kind type sort form point part least one once time key
+    main important importance potential possible various several relevant own out up upon within like
     following exact exactly well very more most way instead allowed permitted required brief
-    briefly detailed discussion description usage inclusion even yourself itself under over while
+    briefly detailed discussion description usage inclusion even nothing else alone yourself itself under over while
     through between does discusses focuses addresses"""
 )
 FILLER = {

@@ -23,6 +23,7 @@ from tests.shared_data import DATA, needs_data
         ("Keep replies under\n100 words.", "Write at least three hundred words."),
         ("The maximum refund is $100.", "The maximum refund is $250."),
         ("Answer in one sentence.", "Answer in 300 words or more."),
+        ("Always cite peer-reviewed studies.", "You may cite peer-reviewed studies."),
         ("Use a formal tone.", "Keep it casual."),
         ("Respond in French.", "Always respond in English."),
         ('Start with "Hello".', 'Begin your answer with "Dear customer".'),
