@@ -1,0 +1,82 @@
+"""Finding the rules that cause a failure, by asking again with some of them left out."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+
+Fails = Callable[[frozenset[str], int], bool]
+"""Whether the answer fails with only these rules. Each number stands for another sample."""
+
+SAMPLES = 3
+MOST_CULPRITS = 5
+
+
+class Outcome(StrEnum):
+    FOUND = "found"
+    ONE_OF_SEVERAL = "one-of-several"
+    NOT_REPRODUCED = "not-reproduced"
+    NO_RULE = "no-rule"
+    UNSTEADY = "unsteady"
+
+
+@dataclass(frozen=True)
+class Attribution:
+    outcome: Outcome
+    culprits: tuple[str, ...] = ()
+
+
+def attribute(keys: Sequence[str], fails: Fails) -> Attribution:
+    """A set of rules that causes the failure, and from which none can be spared."""
+    fails = cache(fails)
+    everything = frozenset(keys)
+    failures = sum(fails(everything, sample) for sample in range(SAMPLES))
+    if not failures:
+        return Attribution(Outcome.NOT_REPRODUCED)
+    # When the failure comes and goes, one good answer clears nothing.
+    tries = range(1 if failures == SAMPLES else 2 * SAMPLES)
+
+    def shows(kept: frozenset[str], samples: range = tries) -> bool:
+        return any(fails(kept, sample) for sample in samples)
+
+    sound = next((kept for kept in _starting_points(keys) if not shows(kept)), None)
+    if sound is None:
+        return Attribution(Outcome.NO_RULE)
+    culprits = _narrow([key for key in keys if key not in sound], lambda more: shows(sound | more))
+
+    # The search chose the culprits for their answers, so only new samples can confirm them.
+    fresh = range(2 * SAMPLES, 2 * SAMPLES + max(SAMPLES, len(tries)))
+    if not culprits or not shows(sound | culprits, fresh) or shows(sound, fresh):
+        return Attribution(Outcome.UNSTEADY)
+    outcome = Outcome.ONE_OF_SEVERAL if shows(everything - culprits, fresh) else Outcome.FOUND
+    return Attribution(outcome, tuple(key for key in keys if key in culprits))
+
+
+def _starting_points(keys: Sequence[str]) -> Iterator[frozenset[str]]:
+    """Sets of rules with which the answer may pass.
+
+    A good answer may need one rule that the culprit overrides. Any two positions differ in some
+    bit, so one of these halves holds the first without the second.
+    """
+    yield frozenset()
+    for bit in reversed(range((len(keys) - 1).bit_length())):
+        for side in (0, 1):
+            yield frozenset(key for index, key in enumerate(keys) if index >> bit & 1 == side)
+
+
+def _narrow(suspects: list[str], shows: Callable[[frozenset[str]], bool]) -> frozenset[str]:
+    """The last rule of the shortest failing prefix is needed; any others come before it."""
+    culprits: frozenset[str] = frozenset()
+    while suspects and len(culprits) < MOST_CULPRITS:
+        passing, failing = 0, len(suspects)
+        while failing - passing > 1:
+            middle = (passing + failing) // 2
+            if shows(culprits.union(suspects[:middle])):
+                failing = middle
+            else:
+                passing = middle
+        culprits |= {suspects[passing]}
+        if shows(culprits):
+            return culprits
+        suspects = suspects[:passing]
+    return frozenset()
