@@ -9,7 +9,6 @@ from rest_framework.request import Request
 
 from governance.api.authentication import TokenAuthentication
 from governance.api.views import Endpoint
-from governance.errors import NotFoundError
 from governance.roles import Actor, Permission
 from routing.delivery.pointer import (
     Wanted,
@@ -17,6 +16,11 @@ from routing.delivery.pointer import (
     identify_and_find,
     resident_bytes,
 )
+
+WHICH_RELEASE = [
+    OpenApiParameter("environment", default="production"),
+    OpenApiParameter("release", int),
+]
 
 
 class ResidentText(BaseRenderer):
@@ -40,10 +44,7 @@ class BundleEndpoint(Endpoint):
     renderer_classes = [JSONRenderer, ResidentText]
 
     @extend_schema(
-        parameters=[
-            OpenApiParameter("environment", default="production"),
-            OpenApiParameter("release", int),
-        ],
+        parameters=WHICH_RELEASE,
         responses={
             (200, "application/json"): OpenApiTypes.OBJECT,
             (200, "text/plain"): OpenApiTypes.STR,
@@ -54,7 +55,7 @@ class BundleEndpoint(Endpoint):
         """The released bundle; with `Accept: text/plain`, its resident text alone."""
         wanted, pointer = request.auth
         if pointer is None:
-            raise NotFoundError(f"There is no such prompt, or it has no {wanted}.")
+            raise wanted.missing
         as_text = isinstance(request.accepted_renderer, ResidentText)
         etag = f'"{pointer.version}{"-text" if as_text else ""}"'
         headers = {"ETag": etag, "Cache-Control": "private, no-cache"}

@@ -4,8 +4,11 @@ import json
 from dataclasses import dataclass
 from functools import lru_cache
 
+from django.db import connection
+
+from charter_client import Bundle
 from governance.api.authentication import identify
-from governance.errors import InvalidError
+from governance.errors import InvalidError, NotFoundError
 from governance.roles import Actor
 from rules.models import Environment, ReleaseContent
 from rules.models.releases import PRODUCTION
@@ -24,6 +27,7 @@ BY_ENVIRONMENT = (
     + "AND environment.name = %s"
 )
 BY_NUMBER = OF_PROMPT.format(join="") + "AND found.number = %s AND found.withdrawn_at IS NULL"
+FOR_MEMBER = "SELECT ({}) FROM governance_member member WHERE member.id = %s"
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,16 @@ class Wanted:
             raise InvalidError("A release is named by its number.", field="release")
         return cls(slug, number=int(release))
 
-    def __str__(self) -> str:
-        return f"release in {self.environment}" if self.number is None else f"release {self.number}"
+    @property
+    def subquery(self) -> tuple[str, list[str | int]]:
+        if self.number is None:
+            return BY_ENVIRONMENT, [self.slug, self.environment]
+        return BY_NUMBER, [self.slug, self.number]
+
+    @property
+    def missing(self) -> NotFoundError:
+        which = f"in {self.environment}" if self.number is None else self.number
+        return NotFoundError(f"There is no such prompt, or it has no release {which}.")
 
 
 @dataclass(frozen=True)
@@ -56,22 +68,36 @@ class Pointer:
 
 def identify_and_find(secret: str, wanted: Wanted) -> tuple[Actor, Pointer | None]:
     """The token's actor, and the release if it exists and the token reaches it."""
-    if wanted.number is None:
-        actor, found = identify(secret, BY_ENVIRONMENT, [wanted.slug, wanted.environment])
-    else:
-        actor, found = identify(secret, BY_NUMBER, [wanted.slug, wanted.number])
+    actor, found = identify(secret, *wanted.subquery)
+    return actor, _pointer(actor, wanted, found)
+
+
+def find(actor: Actor, wanted: Wanted) -> Pointer:
+    """The same for an actor who is already known."""
+    subquery, params = wanted.subquery
+    with connection.cursor() as cursor:
+        cursor.execute(FOR_MEMBER.format(subquery), [*params, actor.member_id])
+        [found] = cursor.fetchone()
+    if (pointer := _pointer(actor, wanted, found)) is None:
+        raise wanted.missing
+    return pointer
+
+
+def _pointer(actor: Actor, wanted: Wanted, found: str | None) -> Pointer | None:
     if found is None:
-        return actor, None
+        return None
     release_id, version = found.split()
     pointer = Pointer(int(release_id), version)
-    return actor, pointer if _reaches(actor, wanted, pointer) else None
+    return pointer if _reaches(actor, wanted, pointer) else None
 
 
 def _reaches(actor: Actor, wanted: Wanted, pointer: Pointer) -> bool:
     if not actor.reaches_prompt(wanted.slug):
         return False
-    if wanted.number is None or not actor.environments:
-        return wanted.number is not None or actor.reaches_environment(wanted.environment)
+    if wanted.number is None:
+        return actor.reaches_environment(wanted.environment)
+    if not actor.environments:
+        return True
     # A conversation stays pinned to a release after its environment has moved on.
     once_live = Environment.objects.filter(moves__release=pointer.release_id)
     return once_live.filter(name__in=actor.environments).exists()
@@ -86,3 +112,8 @@ def bundle_bytes(pointer: Pointer) -> bytes:
 @lru_cache(maxsize=128)
 def resident_bytes(pointer: Pointer) -> bytes:
     return json.loads(bundle_bytes(pointer))["resident"]["text"].encode()
+
+
+@lru_cache(maxsize=32)
+def bundle_at(pointer: Pointer) -> Bundle:
+    return Bundle(json.loads(bundle_bytes(pointer)))

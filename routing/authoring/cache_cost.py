@@ -1,0 +1,49 @@
+"""The change page's account of which cached prefixes a change loses, and what it costs."""
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+
+from charter_client.cache_impact import HIT_RATE, cache_impact
+from charter_client.providers.models import find_model, model_table
+from governance.web.pages import PageRequest, page
+from rules.models import Change
+from rules.releases.publishing import count_tokens
+from rules.review.gate import Gate
+
+USUAL = {"model": "claude", "price": 3, "hit_rate": round(HIT_RATE * 100)}
+
+
+class Assumptions(forms.Form):
+    model = forms.ChoiceField(choices=lambda: [(name, name) for name in sorted(model_table())])
+    price = forms.FloatField(label="Price of a million input tokens", min_value=0, max_value=1e9)
+    hit_rate = forms.IntegerField(label="Turns that hit the cache, %", min_value=0, max_value=100)
+
+
+def cache_panel(request: PageRequest, gate: Gate) -> str:
+    if not gate.edits:
+        return ""
+    return render_to_string("routing/cache_panel.html", {"change": gate.change})
+
+
+@page()
+def cache_cost(request: PageRequest, id: int) -> HttpResponse:
+    gate = Gate(Change.objects.select_related("prompt__head").find(request.actor, pk=id))
+    form = Assumptions(USUAL | request.GET.dict(), auto_id="cache_%s")
+    context = {"form": form, "first": not gate.before.rules}
+    if form.is_valid():
+        assumed = form.cleaned_data
+        model = find_model(assumed["model"])
+        impacts = cache_impact(
+            gate.before,
+            gate.after,
+            count_tokens=count_tokens,
+            model=model,
+            hit_rate=assumed["hit_rate"] / 100,
+        )
+        if not any(impact.changed_from for impact in impacts):
+            return HttpResponse()
+        rows = [(impact, impact.added_per_million_turns(assumed["price"])) for impact in impacts]
+        context |= {"model": model, "rows": rows}
+    return render(request, "routing/cache_cost.html", context)

@@ -1,0 +1,8 @@
+from governance.web.navigation import Link
+from routing.authoring.cache_cost import cache_panel
+from routing.authoring.starter import starter_panel
+from rules.pages.frame import change_panels, document_panels, tabs
+
+tabs.add(Link("Playground", "playground"), order=25)
+document_panels.add(starter_panel, order=10)
+change_panels.add(cache_panel, order=70)
