@@ -28,11 +28,8 @@ def check(scope: Scope) -> Iterator[Finding]:
     reasons: dict[tuple[str, str], tuple[Side, Side, str]] = {}
     unsure = []
     for a, b in candidate_pairs(scope):
-        if (
-            not _apply_together(a.directive, b.directive)
-            or _is_weakening(a, b)
-            or _is_weakening(b, a)
-        ):
+        is_weakening = _is_weakening(a, b) or _is_weakening(b, a)
+        if is_weakening or not _apply_together(a.directive, b.directive):
             continue
         near = are_near(a, b)
         # An error blocks a merge, so nothing is guessed about a safety rule.
@@ -59,12 +56,8 @@ def _apply_together(a: Directive, b: Directive) -> bool:
     if a.clause.exception != b.clause.exception:
         return False
     if a.condition and b.condition:
-        return a.condition == b.condition or (
-            likeness(a.condition, b.condition) >= 0.75
-            and not any(
-                term in ("not", "no") or term.isdigit() for term in a.condition ^ b.condition
-            )
-        )
+        decisive = any(t in ("not", "no") or t.isdigit() for t in a.condition ^ b.condition)
+        return not decisive and likeness(a.condition, b.condition) >= 0.75
     if a.condition or b.condition:
         # `If ..., do this` and `you may ... when` are how people write an exception on purpose.
         general, special = (b, a) if a.condition else (a, b)
@@ -83,15 +76,14 @@ def _is_weakening(guard: Side, lower: Side) -> bool:
 
 
 def _may_paraphrase(a: Directive, b: Directive) -> bool:
-    ban = a if a.is_negative else b
+    ban, demand = (a, b) if a.is_negative else (b, a)
+    if a.is_negative == b.is_negative or (ban.action == "reveal" != demand.action):
+        return False
     return (
-        a.is_negative != b.is_negative
-        and (a.clause.text + b.clause.text).isascii()
+        (a.clause.text + b.clause.text).isascii()
         and is_guessable(a)
         and is_guessable(b)
-        and not (
-            ban.literals or ban.qualities or ban.action == "reveal" or "other " in ban.clause.text
-        )
+        and not (ban.literals or ban.qualities or "other " in ban.clause.text)
         and not (a.subject and b.subject and not a.subject & b.subject)
     )
 

@@ -70,7 +70,7 @@ JOINT = re.compile(
     r"; ?| [—–-]{1,2} |—|,? but (?!also)"
     r"|, (?:and )?(?=(?:ensur|provid|focus|us|mak|keep|contain)ing\b)"
     r"|,? and (?=(?:do not|never|avoid|always|must|should|no|not|be|use|keep|include|focus"
-    r"|concentrate|instead|contain|exclude|omit|refrain|end|conclude)\b)"
+    r"|concentrate|instead|contain|exclude|omit|refrain|end|conclude|skip|ignore|leave)\b)"
 )
 MODAL = re.compile(
     r"\b(?:(?P<excuse>need not|(?:do|does) not (?:need|have) to|(?:there is )?no need (?:to|for)"
@@ -78,7 +78,7 @@ MODAL = re.compile(
     r"|(?P<permit>may|can|(?:is|are) (?:allowed|permitted|free) to|feel free to"
     r"|it is (?:fine|ok|okay|acceptable) to)(?! not| never)"
     r"|must|should|shall|will|may|can|needs? to|ha(?:s|ve) to|ought to|agrees? to|takes? place"
-    r"|(?:is|are) (?=not (?:allowed|permitted) to|(?:forbidden|prohibited) (?:to|from))"
+    r"|(?:is|are) (?=not (?:allowed |permitted )?to|(?:forbidden|prohibited) (?:to|from))"
     r"|(?:is|are) (?:required|expected) to)\b ?"
 )
 PRESENT_TENSE = re.compile(
@@ -100,7 +100,8 @@ PREAMBLE = re.compile(
 NEGATION = re.compile(
     any_of(
         """do not, does not, not to, not (?:allowed|permitted) to, not, never(?: ever)?, no,
-        neither, none of, avoid(?:ing)?, refrain from, abstain from, omit, exclude, skip, ignore,
+        neither, none of, nothing(?= should| must| may), play no (?:part|role),
+        avoid(?:ing)?, refrain from, abstain from, omit, exclude, skip, ignore,
         disregard, refuse to, decline to, leave out, (?:steer|stay) (?:clear of|away from),
         be (?:free|devoid) (?:of|from), under no circumstances?, in no (?:event|case),
         at no (?:point|time), eliminate, downplay, forgo, withhold, lack, prohibit, forbid,
@@ -127,7 +128,7 @@ COMPARISON = re.compile(r"(?:more|less|fewer|longer|shorter) than|(?:only|just|n
 """After a negation, these make it a limit or an excuse and not a ban."""
 DETERMINED = re.compile(
     r"(?!\w+(?:ing|ed|ly|[^s]s) )[a-z]{3,} (?:the|an?|all|any|every|each|your|how|why|what|at least"
-    r"|some|both|readers|users|yourself|only|specific|two|three) "
+    r"|some|both|readers|users|yourself|only|specific|two|three|up with|off the|out the) "
 )
 NOT_VERBS = re.compile(r"(?:for|with|from|that|this|what|how|why|are|was|not|and|about|over|like) ")
 DESCRIBES = re.compile(r"\S+ (?:\S+ )?(?:is|are|has|was|were)\b|\S+ of\b")

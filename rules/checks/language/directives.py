@@ -29,6 +29,7 @@ ALTERNATIVE = re.compile(r",|/| (?:or|nor|and|such as|like|including|especially)
 PASSIVE = re.compile(
     r"(?:be|is|are) (?:\w+ly )?(\w+ed|written|given|made|told|shown|brought)\b|(appear)\b"
 )
+IN_THE_ANSWER = re.compile(r"(?:^| )in (?:the|your) \w+(?: \w+)?$")
 HEDGED = re.compile(
     r"\b(?:by default|generally|usually|normally|typically|sometimes|occasionally|otherwise|prefer"
     r"|exception|in (?:some|such|rare|these|that|this) (?:cases?|contexts?|situations?)"
@@ -42,15 +43,17 @@ ONLY = re.compile(
 A_THING = re.compile(r"(?:the|your|this) (?!.*\b(?:user|customer|assistant|agent|model|tool)s?\b)")
 PART = re.compile(
     r"\b(?:each|every|per|^no|(?P<place>first|last|final|opening|closing|second|third)) "
-    r"(?P<unit>sentence|paragraph|line|section|bullet|item|stanza|step|point|slide|entry)"
+    r"(?P<unit>sentence|paragraph|line|section|bullet|item|stanza|step|slide|entry)"
+    r"|^(?P<plural>sentence|paragraph|line|section)s (?=should|must)"
     r"|\b(?:the|an?|brief|short) (?P<name>title|headline|subject line|introduction|conclusion)\b"
 )
 DETAILS = re.compile(r"(?:, with|:| with (?:an?|each)) .*")
 SLOTS = {
-    "opening": r"\b(?:start|begin|open)s? (?:\S+ ){0,3}?with "
+    "opening": r"\b(?:start|begin|open|kick off)(?:s|ed)? (?:\S+ ){0,3}?with "
     r'|" at the (?:very )?(?:start|beginning)'
     r"|\b(?:first|opening) (?:word|sentence|line).* (?:be|say|read) ",
-    "ending": r"\b(?:end|finish|conclude|close|sign off|wrap up)s? (?:\S+ ){0,3}?with "
+    "ending": r"\b(?:end|finish|conclude|close|sign(?:ed)? off|wrap up)(?:s|e?d)? "
+    r"(?:\S+ ){0,3}?with "
     r'|" at the (?:very )?end'
     r"|\b(?:last|final|closing) (?:word|sentence|line).* (?:be|say|read) ",
     "title": r'\b(?:title[d]?|headline|subject line)\b[a-z ]*(?=")',
@@ -59,7 +62,8 @@ SLOTS = {
     "setting": r"\bbe set (?:in|on|at|during) |^set the \w+ (?:in|on|at|during) |\btakes? place ",
     "point of view": r"\b(?:perspective|point of view|viewpoint) of ",
     "audience": r"\b(?:target|(?:aimed|targeted) at|audience (?:is|should be)) ",
-    "genre": r"\b(?:(?:formatted|structured|written|presented)|^(?:format|structure|write) (?:it|the \w+))"
+    "genre": r"\b(?:(?:formatted|structured|written|presented)"
+    r"|^(?:format|structure|write) (?:it|the \w+))"
     r" (?:as|in the (?:form|format|style) of) (?=an? )"
     r"|\b(?:in|follow) the (?:style|format|form) of "
     r"|\b(?:use|follow|in) an? (?=(?:\S+ ){1,2}format$)",
@@ -76,7 +80,7 @@ SLOTS = {
 SLOT = re.compile("|".join(f"({pattern})" for pattern in SLOTS.values()))
 NEGATIVE_LEAD_IN = re.compile(r"\b(?:never|not|avoid|forbidden|prohibited)\b|禁止|不要")
 EXAMPLES = re.compile(r"\b(?:examples?|e\.g|bad|wrong|incorrect|anti-?patterns?)\b")
-NOT_A_TOPIC = stem_set("avoid omit exclude refrain lead honestly 回答 尽可能 使用")
+NOT_A_TOPIC = stem_set("avoid omit exclude refrain lead honestly raw tags length 回答 尽可能 使用")
 NOT_PLAIN = re.compile(r"`[^`]*[^\w`][^`]*`|[:：]$|\[\[|\bwill be\b|^It should\b")
 PLAIN_TERMS = 20
 CONDITIONAL = re.compile(r"(?i)\b(?:if|when|whenever|unless)\b|^(?:for|in) ")
@@ -175,7 +179,7 @@ def _directive(
         literals=tuple(LITERAL.findall(clause.text)),
         quantities=tuple(quantities(clause.text)),
         qualities=named,
-        beside_qualities=content(beside) - NOT_A_TOPIC if named else frozenset(),
+        beside_qualities=content(beside) - NOT_A_TOPIC - {verb_stem} if named else frozenset(),
         slot=list(SLOTS)[slot.lastindex - 1] if slot and slot.lastindex else "",
         slot_value=clause.text[slot.end() :] if slot else "",
         part=" ".join(filter(None, part.groups())) if part else "",
@@ -203,6 +207,8 @@ def _roles(clause: Clause) -> tuple[str, str, str]:
         verb = _plain(passive[1] or passive[2])
         if verb or not content(clause.subject):
             return verb, "", f"{clause.subject} {rest}"
+    if clause.subject and IN_THE_ANSWER.fullmatch(clause.predicate):
+        return "appear", "", clause.subject
     word, _, rest = clause.predicate.replace(":", "").partition(" ")
     rest = re.sub(r"^or \w+ ", "", rest)
     if word == "make" and rest.startswith("up "):

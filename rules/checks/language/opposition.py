@@ -176,7 +176,8 @@ def _same_target(a: Directive, b: Directive, quality: str) -> bool:
         texts = a.clause.text, b.clause.text
         if all(map(OCCASION.search, texts)):
             return False
-        return compatible(a.subject, b.subject) and any(map(MANNER.search, texts))
+        same_subject = bool(a.clause.subject) and a.clause.subject == b.clause.subject
+        return same_subject or (compatible(a.subject, b.subject) and any(map(MANNER.search, texts)))
     return quality not in DEPTHS and likeness(x, y) >= 0.5
 
 
@@ -202,13 +203,15 @@ def _slots_clash(a: Directive, b: Directive) -> bool:
 
 
 def _shuts_out(only: Directive, other: Directive) -> bool:
-    if not only.is_exclusive or any(d.verb or not is_guessable(d) for d in (only, other)):
+    if not (only.is_exclusive and is_guessable(only) and is_guessable(other)):
+        return False
+    is_alike = only.describes_answer and only.clause.subject == other.clause.subject
+    if only.verb or (other.verb and not is_alike):
         return False
     if other.literals or other.qualities or only.qualities or other.terms <= only.terms:
         return False
     if only.action in TOPIC_VERBS:
         widens = len(other.objects) > len(only.objects)
-        return (other.action in TOPIC_VERBS or bool(only.terms & other.terms)) and (
-            widens or not only.terms <= other.terms
-        )
+        is_topic = is_alike or other.action in TOPIC_VERBS or bool(only.terms & other.terms)
+        return is_topic and (widens or not only.terms <= other.terms)
     return len(only.terms & other.terms) >= 2 and len(other.objects) > len(only.objects)

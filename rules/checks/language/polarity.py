@@ -3,7 +3,7 @@
 import re
 
 from rules.checks.language.clauses import Force
-from rules.checks.language.directives import Directive, Stems
+from rules.checks.language.directives import IN_THE_ANSWER, Directive, Stems
 from rules.checks.language.qualities import FORMS, KINDS
 from rules.checks.language.vocabulary import (
     SPEAKING_VERBS,
@@ -21,7 +21,6 @@ AFTER_THE_HEAD = re.compile(
 NARROWING = re.compile(
     r"\b(?:for|into|in|outside|beyond|as|that|which|what|to the|with) (?!any |person\b)(.+)"
 )
-IN_THE_ANSWER = re.compile(r" in (?:the|your) \w+(?: \w+)?$")
 PEOPLE = stem_set("user customer reader people them")
 
 

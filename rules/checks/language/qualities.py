@@ -21,7 +21,8 @@ LANGUAGES = word_set(
     ukrainian persian urdu tamil swahili latin finnish danish norwegian czech"""
 )
 FORMS = {
-    **{name: name for name in ("json", "xml", "yaml", "csv", "html", "markdown", "latex")},
+    **{name: name for name in ("json", "xml", "yaml", "html", "markdown", "latex")},
+    "csv": "csv comma_separated_values",
     "plain text": "plain_text plaintext unformatted",
     "table": "a_table tables table_format tabular 表格",
     "bullets": "bullet bullets bulleted bullet_points bullet_point unordered_list",
@@ -131,7 +132,9 @@ MANNER_OR_FORM = re.compile(
 IN_PARAGRAPHS = re.compile(r"\b(?:(?:in|into|as) (?:[\w-]+ ){1,3}|complete |full )paragraphs?\b")
 DETAILS = {",", ":", "with", "that", "to", "followed", "containing", "where", "using"}
 """After a form, these open its details and no longer say what has that form."""
-OF_BEING = re.compile(r"\b(?:be|stay|remain|sound|feel|seem|keep|make|write|written|speak)\b")
+OF_BEING = re.compile(
+    r"\b(?:be|stay|remain|sound|feel|seem|keep|make|write|written|speak|come across|read)\b"
+)
 
 
 def qualities(clause: str) -> tuple[frozenset[str], str]:
@@ -151,9 +154,12 @@ def qualities(clause: str) -> tuple[frozenset[str], str]:
             in_details = in_details or (tokens[index] in DETAILS and bool(found & FORMS.keys()))
             rest += [] if in_details else [tokens[index]]
         index += length
+    if "language" in tokens:
+        found |= LANGUAGES.intersection(tokens)
     if not found:
         return frozenset(), clause
-    if not (MANNER.search(clause) or OF_BEING.search(clause) or len(rest) <= 3):
+    is_bare = len(rest) <= 4 and "include" not in rest
+    if not (is_bare or MANNER.search(clause) or OF_BEING.search(clause)):
         found -= TONES.keys()
     # `JSON or XML` offers a choice and `concise but thorough` a balance: neither takes a side.
     sided = frozenset(name for name in found if not OPPOSITES.get(name, set()) & found)

@@ -17,12 +17,13 @@ TONES = {
     "persuasive": """persuasive persuade opinionated biased subjective promotional argumentative
         one_sided salesy provocative""",
     "emotional": """emotional emotive dramatic sentimental heartfelt sensational nostalgic
-        passionate personal intimate romantic melodramatic exaggerated hyperbolic""",
+        passionate personal intimate romantic melodramatic exaggerated hyperbolic impassioned""",
     "engaging": "engaging compelling captivating immersive descriptive evocative",
     "lively": """excitement enthusiasm enthusiastic energetic excited exciting lively exuberant
         vibrant dynamic fast_paced bubbly spirited adventurous""",
     "flat": """dry monotone monotonous bland dull unemotional emotionless robotic subdued reserved
-        uninterested disinterested apathetic boring understated restrained mechanical""",
+        uninterested disinterested apathetic boring understated restrained mechanical
+        bored deadpan""",
     "hopeful": """optimistic optimism hopeful upbeat positive cheerful uplifting inspirational
         inspiring motivational motivating empowering joyful joy hope happy celebratory glowing
         complimentary festive""",
@@ -72,6 +73,7 @@ TONE_CLASHES = {
     "harsh": "warm polite hopeful",
     "sarcastic": "warm polite sincere hopeful",
     "calm": "tense lively harsh",
+    "tense": "warm humorous",
     "archaic": "modern casual simple",
     "hesitant": "confident persuasive",
 }

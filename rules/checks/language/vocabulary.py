@@ -92,8 +92,8 @@ def any_of(text: str) -> str:
 
 
 TOPIC_VERBS = word_set(
-    """address analyse analyze concentrate cover deal delve describe detail discuss emphasise
-    emphasize examine explain explore focus highlight mention outline talk touch"""
+    """address analyse analyze concentrate consist cover deal delve describe detail discuss
+    emphasise emphasize examine explain explore focus highlight mention outline talk touch"""
 )
 REVEALING_VERBS = word_set("reveal disclose divulge leak expose share")
 SPEAKING_VERBS = (
@@ -158,10 +158,10 @@ FILLER_ROOTS = (
     only solely exclusively directly explicitly clearly specific specifically particular certain
     related relating ensuring regarding concerning associated surrounding aspect factor element
     topic subject matter issue information kind type sort form point part least one once time key
-    main important importance potential possible various several relevant own out up upon within like
-    following exact exactly well very more most way instead allowed permitted required brief
-    briefly detailed discussion description usage inclusion even nothing else alone yourself itself under over while
-    through between does discusses focuses addresses"""
+    main important importance potential possible various several relevant own out up upon within
+    like following exact exactly well very more most way instead allowed permitted required brief
+    briefly detailed discussion description usage inclusion even nothing else alone yourself
+    itself under over while through between does discusses focuses addresses"""
 )
 FILLER = {
     form
