@@ -97,9 +97,9 @@ def _context(subject: Subject | None) -> Context:
     columns = files.values_list("state", "path", "summary", "aliases", "source", "links")
     newest = list(columns.order_by("-updated_at")[:MAX_LISTED])
     listing, room = [], MAX_LISTING
-    for state, *fields in newest:
+    for state, path, summary, aliases, source, links in newest:
         if state != File.State.ARCHIVED:
-            entry = Entry(*fields)
+            entry = Entry(path, summary, aliases, source, links)
             room -= len(str(entry)) + len(entry.source)
             if room < 0:
                 break

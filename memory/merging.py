@@ -51,6 +51,11 @@ def merge(versions: Iterable[str], incoming: str) -> tuple[str, list[Clash]]:
     return body + "\n" * current.endswith("\n"), clashes
 
 
+def merge_aliases(base: list[str], current: list[str], incoming: list[str]) -> list[str]:
+    kept = [alias for alias in current if alias in incoming or alias not in base]
+    return kept + [alias for alias in incoming if alias not in base and alias not in kept]
+
+
 def _reconcile(
     base: Sequence[str], current: Sequence[str], incoming: Sequence[str]
 ) -> tuple[list[str], Clash | None]:

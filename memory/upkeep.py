@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from charter_client.embeddings import load_embedder
+from charter_client.embeddings import configured_model, load_embedder
 from governance.audit.log import record, record_system
 from governance.errors import InvalidError
 from governance.roles import Actor, Permission
@@ -34,10 +34,8 @@ def index_files(seconds: float) -> None:
 
 
 def follow_model_change() -> None:
-    if embedder := load_embedder():
-        File.objects.filter(unindexed=False).exclude(vector_model=embedder.model).update(
-            unindexed=True
-        )
+    if model := configured_model():
+        File.objects.filter(unindexed=False).exclude(vector_model=model).update(unindexed=True)
 
 
 def review_stale_files() -> None:

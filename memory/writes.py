@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from governance.audit.log import record
 from governance.errors import ConflictError, InvalidError
 from governance.roles import Actor
 from memory import admission, lines, paths, store
 from memory.erasure import tombstones
-from memory.merging import Clash, merge
+from memory.merging import Clash, merge, merge_aliases
 from memory.models import EARLY_REVIEW_AFTER, File, Question
 from memory.overlaps import Overlap, find_overlaps
 from memory.subjects import writing
@@ -58,9 +59,16 @@ def write_file(
         if file and version is None:
             raise _exists(file)
         if version is not None and not (file and file.version == version):
-            versions = _versions_since(file, version)
-            body, clashes = merge(versions, body)
+            base, *later = _versions_since(file, version)
+            body, clashes = merge([past.body for past in (base, *later)], body)
             admission.tidy(body)
+            if aliases is not None:
+                aliases = merge_aliases(base.aliases, later[-1].aliases, aliases)[:MAX_ALIASES]
+            if summary == base.summary:
+                summary = None
+        # A summary that is only sent back as it was read must still follow the text.
+        if file and summary == file.summary:
+            summary = None
         written = Written(file or store.new_file(subject, path), notes=notes)
         stale = version not in (None, written.file.version)
         _commit(written, body, actor, source, kind, summary=summary, aliases=aliases)
@@ -191,13 +199,13 @@ def _commit(
     aliases: list[str] | None = None,
 ) -> None:
     file = written.file
-    relabelled = summary not in (None, file.summary) or aliases not in (None, file.aliases)
+    relabelled = summary is not None or aliases not in (None, file.aliases)
     if file.pk and body == file.body and not relabelled:
         return
     held = lines.facts(file.body)
     new = {key: line for key, line in lines.facts(body).items() if key not in held}
     _check_new(file, new, kind)
-    if summary and summary != file.summary and lines.key(summary) not in held:
+    if summary and lines.key(summary) not in held:
         tombstones.refuse_deleted(file.subject, lines.facts(summary))
     written.outcome = "updated" if file.pk else "created"
     store.save(file, body, source=_source(source, actor), summary=summary, aliases=aliases)
@@ -220,15 +228,14 @@ def _check_new(file: File, new: dict[str, str], kind: str) -> None:
     tombstones.refuse_deleted(file.subject, new)
 
 
-def _versions_since(file: File | None, version: int) -> list[str]:
+def _versions_since(file: File | None, version: int) -> list[Any]:
     if file is None:
         raise ConflictError("The file was deleted or moved after it was read.", code="deleted")
-    rows = file.history.filter(version__gte=version).order_by("version")
-    found = list(rows.values_list("version", "key", "body"))
-    if not found or found[0][:2] != (version, file.key):
+    found = list(file.history.filter(version__gte=version).order_by("version"))
+    if not found or (found[0].version, found[0].key) != (version, file.key):
         message = f"The file has no version {version} to merge from. Read it again."
         raise ConflictError(message, code="unknown-version", version=file.version)
-    return [body for _, _, body in found]
+    return found
 
 
 def _ask(file: File, clash: Clash, actor: Actor, source: str, kind: str) -> Question:

@@ -3,10 +3,10 @@ from django.urls import path
 from memory.api.views import Files, Subjects
 
 SUBJECT = "api/v1/subjects/<str:subject>"
-FILE_METHODS = {"get": "read", "put": "write", "patch": "edit", "delete": "remove"}
+one_file = Files.as_view({"get": "read", "put": "write", "patch": "edit", "delete": "remove"})
 
 urlpatterns = [
-    path(f"{SUBJECT}/files/<path:path>", Files.as_view(FILE_METHODS), name="memory-file"),
+    path(f"{SUBJECT}/files/<path:path>", one_file, name="memory-file"),
     path(f"{SUBJECT}/files", Files.as_view({"get": "list"}), name="memory-files"),
     path(
         f"{SUBJECT}/history/<path:path>", Files.as_view({"get": "history"}), name="memory-history"

@@ -34,8 +34,7 @@ def erase_subject(subject_id: str, *, actor: Actor) -> Receipt:
 
 def delete_file(subject_id: str, path: str, *, actor: Actor) -> None:
     with writing(actor, subject_id) as subject:
-        _erase(subject, files=[str(store.get(subject, path).uid)])
-        record(actor, "memory.deleted", subject, files=1)
+        forget_file(store.get(subject, path), actor=actor)
 
 
 @transaction.atomic
@@ -46,6 +45,12 @@ def erase(subject: Subject, *, actor: Actor) -> Receipt:
     # The scheduler would do it within seconds, and still does if this fails.
     transaction.on_commit(scrub_if_due, robust=True)
     return Receipt(count, subject.reference, subject.erased_through)
+
+
+def forget_file(file: File, *, actor: Actor) -> None:
+    """The caller holds the subject's lock."""
+    _erase(file.subject, files=[str(file.uid)])
+    record(actor, "memory.deleted", file.subject, files=1)
 
 
 def forget_lines(subject: Subject, keys: Collection[str], *, actor: Actor) -> None:

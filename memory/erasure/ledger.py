@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
-from django.conf import settings
 from django.core.files.base import ContentFile
-from django.core.files.storage import FileSystemStorage, Storage, storages
+from django.core.files.storage import storages
 
 FOLDER = "erasures"
 
@@ -28,7 +27,7 @@ class Entry:
 def append(entry: Entry) -> None:
     # A file each, because object stores cannot append.
     name = f"{FOLDER}/{entry.at[:10]}-{secrets.token_hex(8)}.json"
-    _storage().save(name, ContentFile(json.dumps(asdict(entry)).encode()))
+    storages["records"].save(name, ContentFile(json.dumps(asdict(entry)).encode()))
 
 
 def entries() -> list[Entry]:
@@ -37,16 +36,10 @@ def entries() -> list[Entry]:
 
 
 def _read_all() -> Iterator[Entry]:
-    storage = _storage()
+    storage = storages["records"]
     names: list[str] = []
     with suppress(FileNotFoundError):
         _, names = storage.listdir(FOLDER)
     for name in names:
         with storage.open(f"{FOLDER}/{name}") as file:
             yield Entry(**json.load(file))
-
-
-def _storage() -> Storage:
-    if "records" in settings.STORAGES:
-        return storages["records"]
-    return FileSystemStorage(settings.DATA_DIR / "records")

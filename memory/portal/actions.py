@@ -8,7 +8,7 @@ from governance.audit.log import record
 from governance.errors import InvalidError, NotFoundError
 from memory import admission, lines, store
 from memory.erasure import tombstones
-from memory.erasure.erasing import forget_lines
+from memory.erasure.erasing import forget_file, forget_lines
 from memory.models import File, Subject
 from memory.questions import settle
 from memory.subjects import drop_snapshot, lock
@@ -57,6 +57,11 @@ def forget(subject: Subject, uid: UUID, digest: str) -> None:
     subject = lock(subject)
     line = find_line(own_file(subject, uid), digest, in_history=True)
     forget_lines(subject, [lines.key(line)], actor=subject.actor)
+
+
+@transaction.atomic
+def forget_group(subject: Subject, uid: UUID) -> None:
+    forget_file(own_file(lock(subject), uid), actor=subject.actor)
 
 
 @transaction.atomic

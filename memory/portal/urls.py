@@ -12,6 +12,7 @@ urlpatterns = [
     path(FACT, views.fact, name="portal-fact"),
     path(f"{FACT}/edit", views.edit, name="portal-edit"),
     path(f"{FACT}/forget", views.forget, name="portal-forget"),
+    path("groups/<uuid:uid>/forget", views.forget_group, name="portal-forget-group"),
     path("questions/<int:question>", views.answer, name="portal-answer"),
     path("history", views.history, name="portal-history"),
     path("privacy", views.privacy, name="portal-privacy"),

@@ -88,6 +88,16 @@ def forget(request: PortalRequest, uid: UUID, digest: str) -> HttpResponse:
     )
 
 
+@portal_page
+def forget_group(request: PortalRequest, uid: UUID) -> HttpResponse:
+    if request.method == "POST":
+        actions.forget_group(request.subject, uid)
+        return _done(request, "Forgotten, here and in the history.")
+    return show(
+        request, "forget_group", group=showing.group(actions.own_file(request.subject, uid))
+    )
+
+
 @require_POST
 @portal_page
 def answer(request: PortalRequest, question: int) -> HttpResponse:

@@ -15,14 +15,16 @@ HEADING_WORDS = 1.0
 PASSAGE_WORDS = 0.3
 """Each beside a weight of 1 for the best passage's similarity."""
 SHORTLIST = 30
-SIMILARITY_FLOOR = 0.3
+SIMILARITY_FLOOR = 0.28
 """With no word in common, a passage less similar than this is not a match at all."""
+LABEL_FLOOR = 0.5
+"""Higher, as the model finds any two lone words somewhat alike."""
 CENTRING_PRIOR = 20
 
 
 class Document(NamedTuple):
     terms: str
-    vectors: bytes
+    vectors: bytes | memoryview
     """Empty where there are none that can be compared with the query's."""
 
 
@@ -101,4 +103,6 @@ def _similarities(
     along_mean = matrix @ mean / SCALE
     lengths = np.sqrt(1 - 2 * along_mean + mean @ mean) * np.linalg.norm(vector - mean)
     centred = (plain - along_mean - mean @ (vector - mean)) / lengths
-    return centred * embedded, plain >= SIMILARITY_FLOOR, embedded
+    floors = np.full(len(plain), SIMILARITY_FLOOR)
+    floors[starts[:-1]] = LABEL_FLOOR
+    return centred * embedded, plain >= floors, embedded

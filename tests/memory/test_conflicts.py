@@ -96,3 +96,12 @@ def test_of_two_creations_at_once_one_wins():
     statuses = [reply.status_code for reply in replies]
     assert sorted(statuses) == [201, 409]
     assert Person(team, "alice").body("profile.md") == bodies[statuses.index(201)]
+
+
+def test_a_stale_write_keeps_labels_that_another_writer_changed(alice):
+    alice.put("people/Ines.md", "Runs", summary="Old", aliases=["sis", "Nes"])
+    alice.put("people/Ines.md", "Runs", version=1, summary="New", aliases=["sis", "Nes", "doc"])
+    file = alice.put(
+        "people/Ines.md", "Runs", version=1, summary="Old", aliases=["sis", "I"]
+    ).json()
+    assert (file["summary"], file["aliases"]) == ("New", ["sis", "doc", "I"])

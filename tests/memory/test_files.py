@@ -181,3 +181,11 @@ def test_facts_about_different_people_and_projects_do_not_overlap(alice):
         "areas/garden.md": "Deadline: June",
     }
     assert [alice.put(*write).json()["overlaps"] for write in writes.items()] == [[]] * 5
+
+
+def test_a_file_sent_back_whole_does_not_keep_a_summary_of_its_old_text(alice):
+    alice.put("profile.md", "Lives in Lyon")
+    sent = alice.read("profile.md") | {"body": "Lives in Ghent"}
+    assert (
+        alice.api.put(f"{alice.url}/files/profile.md", sent).json()["summary"] == "Lives in Ghent"
+    )

@@ -134,3 +134,13 @@ def test_the_download_holds_history_questions_and_accesses(alice):
     [file] = copy["files"]
     assert [version["body"] for version in file["history"]] == ["In Lyon", "In Ghent"]
     assert (file["questions"][0]["proposed"], copy["accesses"][0]["who"]) == (["In Oslo"], "agent")
+
+
+def test_all_about_one_person_can_be_forgotten_at_once(alice):
+    alice.put("profile.md", "Runs")
+    alice.put("people/ines.md", "Keeps bees\nLives in Porto")
+    pages = alice.pages()
+    forget = action(pages, "Forget all", "Ines")
+    assert "Keeps bees" in pages.get(forget).text
+    pages.post(forget)
+    assert alice.paths() == ["profile.md"]
