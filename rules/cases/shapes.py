@@ -16,16 +16,18 @@ MAX_ASSERTIONS = 50
 
 
 class AssertionSerializer(StrictSerializer):
-    kind = serializers.ChoiceField(list(KINDS))
+    kind = serializers.CharField(help_text=f"One of: {', '.join(KINDS)}.")
     value = text(None, trim_whitespace=False)
     negated = serializers.BooleanField(required=False)
 
     def to_internal_value(self, data: Any) -> Any:
         given = data.to_data() if isinstance(data, Assertion) else data
+        # In a partial update, DRF requires no field at any depth.
+        fields = {"kind": ""} | super().to_internal_value(given)
         try:
-            return validate(Assertion(**super().to_internal_value(given))).to_data()
+            return validate(Assertion(**fields)).to_data()
         except InvalidAssertionError as error:
-            raise serializers.ValidationError({"value": [str(error)]}) from error
+            raise serializers.ValidationError([str(error)]) from error
 
 
 class CaseFieldsSerializer(StrictSerializer):

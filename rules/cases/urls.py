@@ -1,3 +1,22 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from rules.api.urls import PROMPT, route
+from rules.cases import pages
+from rules.cases.api import Cases, CaseUploads
+
+of_a_prompt = [
+    path("", pages.case_list, name="cases"),
+    path("new/", pages.new_case, name="case-new"),
+    path("upload/", pages.upload, name="cases-upload"),
+    path("delete/", pages.delete, name="cases-delete"),
+    path("<int:id>/", pages.case_page, name="case"),
+]
+CASES = f"api/v1/{PROMPT}/cases"
+urlpatterns = [
+    path("prompts/<str:slug>/cases/", include(of_a_prompt)),
+    route(CASES, "cases", Cases, get="list", post="create"),
+    route(f"{CASES}/upload", "cases-upload", CaseUploads, post="upload"),
+    route(
+        f"{CASES}/<int:id>", "case", Cases, get="retrieve", patch="partial_update", delete="destroy"
+    ),
+]

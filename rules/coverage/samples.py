@@ -4,9 +4,15 @@ from rules.models import Prompt
 
 def samples_of(prompt: Prompt) -> list[Sample]:
     """The prompt's cases that name rules."""
-    rows = prompt.cases.values_list("pk", "message", "rules", "entry_point", "sources")
     return [
-        Sample(id=pk, message=message, rules=tuple(keys), entry_point=entry, sources=tuple(sources))
-        for pk, message, keys, entry, sources in rows
-        if keys
+        Sample(
+            id=case.pk,
+            message=case.message,
+            rules=tuple(case.rules),
+            entry_point=case.entry_point,
+            sources=tuple(case.sources),
+            high_risk=case.high_risk,
+        )
+        for case in prompt.cases.defer("assertion_data", "variables")
+        if case.rules
     ]

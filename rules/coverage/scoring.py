@@ -11,13 +11,14 @@ from typing import cast
 import numpy as np
 
 from charter_client.assembly import Assembler
-from charter_client.catalogue import Catalogue, Record
+from charter_client.catalogue import Catalogue
 from charter_client.dispatch import Dispatch
 from charter_client.embeddings import MAX_CHARS, Embedder, Vectors
 from charter_client.ranking import Ranker
 from charter_client.render import resident_text
 from charter_client.request import Memory, Request
 from charter_client.route import Router
+from charter_client.turn_budget import loads_with_scenario
 
 REMEMBERED_VECTORS = 10_000
 SHORTEST_QUOTATION = 25
@@ -31,10 +32,11 @@ class Sample:
     rules: tuple[str, ...]
     entry_point: str = ""
     sources: tuple[str, ...] = ()
+    high_risk: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome(Record):
+class Outcome:
     """What one sample loaded."""
 
     sample: int
@@ -81,7 +83,7 @@ def held_out(samples: Iterable[Sample], *catalogues: Catalogue) -> list[Sample]:
     for catalogue in catalogues:
         for rule in catalogue.rules:
             given.update(rule.examples, rule.triggers)
-            if rule.layer == "L2" or (rule.layer == "L3" and rule.examples):
+            if loads_with_scenario(rule) or (rule.layer == "L3" and rule.examples):
                 prose.add(rule.body)
         for scenario in catalogue.scenarios:
             given.update(scenario.examples, scenario.patterns)
@@ -123,7 +125,7 @@ class Turns:
             sample=sample.id,
             share=1 - sum(sizes[r.key] for r in missing) / sum(sizes[r.key] for r in wanted),
             missing=tuple(rule.key for rule in missing),
-            cut=any((r.scenario if r.layer == "L2" else r.key) in cut for r in missing),
+            cut=any((r.scenario if loads_with_scenario(r) else r.key) in cut for r in missing),
             turn_chars=sum(len(b.text) for b in blocks if b.position == "turn" and b.rules),
         )
 
