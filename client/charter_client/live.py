@@ -21,6 +21,7 @@ from charter_client.deadline import within
 from charter_client.facts import facts_text
 from charter_client.request import Memory
 from charter_client.subscription import Subscription
+from charter_client.tracing import TracedAssembly, Tracer
 
 logger = logging.getLogger(__name__)
 
@@ -46,6 +47,7 @@ class Charter:
         timeout: float = 5,
         memory_timeout: float = 0.5,
         semantic: bool = True,
+        tracing: bool = True,
     ) -> None:
         """`fallback` names pulled bundles, for a first start while the server is away."""
         self.api = Api(url, token, timeout=timeout)
@@ -62,6 +64,8 @@ class Charter:
         self._subscribing = threading.Lock()
         self._poller: threading.Thread | None = None
         self._closed = threading.Event()
+        self._tracer = Tracer(self.api, enabled=tracing)
+        weakref.finalize(self, self._tracer.batcher.stop)
 
     def bundle(
         self, prompt: str, *, environment: str | None = None, release: int | None = None
@@ -87,8 +91,9 @@ class Charter:
         environment: str | None = None,
         release: int | None = None,
         subject: str | None = None,
+        conversation: str = "",
         **request: Any,
-    ) -> Assembly:
+    ) -> TracedAssembly:
         """`Bundle.assemble`, with the subject's memory, on the release a conversation began with.
 
         When that release is withdrawn or cannot be had, the environment's takes its place.
@@ -105,7 +110,23 @@ class Charter:
             if request["memory"] is None:
                 notes.append("memory-unavailable")
         turn = bundle.assemble(latest=None if bundle is latest else latest, **request)
-        return replace(turn, notes=(*turn.notes, *notes)) if notes else turn
+        if notes:
+            turn = replace(turn, notes=(*turn.notes, *notes))
+        return self.trace(turn, conversation=conversation)
+
+    def trace(self, turn: Assembly, *, conversation: str = "") -> TracedAssembly:
+        """Record a turn that a `Bundle` assembled. `assemble` does this for its own."""
+        traced = TracedAssembly.of(turn, conversation)
+        self._tracer.record(traced)
+        return traced
+
+    def record_usage(self, turn: TracedAssembly, api: str, usage: Any) -> None:
+        """Add the provider's token counts, as its SDK's object or a dict, to the turn's trace."""
+        self._tracer.record_usage(turn, api, usage)
+
+    def flush(self) -> bool:
+        """Send the waiting traces now, and say whether the server could be reached."""
+        return self._tracer.batcher.flush()
 
     def recall(self, subject: str, message: str) -> Memory | None:
         """The subject's memory for a message, or None if it cannot be had in time."""
@@ -143,6 +164,7 @@ class Charter:
         self._closed.set()
         if self._poller:
             self._poller.join()
+        self._tracer.batcher.close()
         self.api.close()
 
     def __enter__(self) -> Self:

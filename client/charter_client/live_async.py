@@ -7,6 +7,7 @@ from charter_client.assembly import Assembly
 from charter_client.bundle import Bundle
 from charter_client.live import Charter
 from charter_client.request import Memory
+from charter_client.tracing import TracedAssembly
 
 
 class AsyncCharter:
@@ -22,8 +23,17 @@ class AsyncCharter:
             self.sync.bundle, prompt, environment=environment, release=release
         )
 
-    async def assemble(self, prompt: str, **request: Any) -> Assembly:
+    async def assemble(self, prompt: str, **request: Any) -> TracedAssembly:
         return await asyncio.to_thread(self.sync.assemble, prompt, **request)
+
+    async def trace(self, turn: Assembly, *, conversation: str = "") -> TracedAssembly:
+        return self.sync.trace(turn, conversation=conversation)
+
+    async def record_usage(self, turn: TracedAssembly, api: str, usage: Any) -> None:
+        self.sync.record_usage(turn, api, usage)
+
+    async def flush(self) -> bool:
+        return await asyncio.to_thread(self.sync.flush)
 
     async def recall(self, subject: str, message: str) -> Memory | None:
         return await asyncio.to_thread(self.sync.recall, subject, message)

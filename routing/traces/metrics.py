@@ -10,6 +10,9 @@ from django.utils import timezone
 from governance.slots import Slot
 from rules.models import Prompt
 
+DEFAULT_DAYS = 30
+MAX_DAYS = 365
+
 
 @dataclass(frozen=True, kw_only=True)
 class Metric:
@@ -28,9 +31,29 @@ class Metric:
     related: Mapping[str, float | None] = field(default_factory=dict)
     """Further fields for the API."""
 
+    @property
+    def shown(self) -> str:
+        if self.value is None:
+            return "No data"
+        if self.unit == "seconds":
+            name, size = time_unit(self.value)
+            return f"{self.value / size:,.1f} {name}"
+        return f"{self.value:.1%}" if self.unit == "share" else f"{self.value:,} characters"
+
+
+def time_unit(seconds: float) -> tuple[str, int]:
+    """The unit in which a duration reads best, and its seconds."""
+    units = (("days", 86_400), ("hours", 3_600), ("minutes", 60))
+    return next((unit for unit in units if seconds >= 2 * unit[1]), ("seconds", 1))
+
 
 providers: Slot[Callable[[Prompt, datetime], Metric]] = Slot()
 """Each measures a prompt from that time until now. Orders 10 to 40 are taken."""
+
+
+def days_from(since: datetime) -> list[date]:
+    first = timezone.localdate(since)
+    return [first + timedelta(days=n) for n in range((timezone.localdate() - first).days + 1)]
 
 
 def start_of(days: int) -> datetime:
