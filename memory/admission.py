@@ -7,7 +7,7 @@ from governance.errors import CharterError, InvalidError, TooLargeError
 from governance.scanning.personal import scan_numbers
 from governance.scanning.secrets import scan_secrets
 from governance.scanning.spans import MASK, hide
-from memory import lines
+from memory import lines, paths
 
 MAX_BYTES = 100 * 1024
 MAX_LINES = 5_000
@@ -89,3 +89,10 @@ def admit(text: str, notes: list[str]) -> str:
     for kind in dict.fromkeys(number.kind for number in numbers):
         notes.append(f"{kind.capitalize()} was masked: it now reads {MASK}.")
     return hide(text, numbers)
+
+
+def admit_path(path: str) -> str:
+    path = paths.clean(path)
+    if admit(path, []) != path:
+        raise UnfitError("secret", "The path holds a card or identity number.")
+    return path

@@ -7,7 +7,7 @@ from typing import Any
 from governance.audit.log import record
 from governance.errors import ConflictError, InvalidError
 from governance.roles import Actor
-from memory import admission, lines, paths, store
+from memory import admission, lines, store
 from memory.erasure import tombstones
 from memory.merging import Clash, merge, merge_aliases
 from memory.models import EARLY_REVIEW_AFTER, File, Question
@@ -48,7 +48,7 @@ def write_file(
     """
     admission.check_kind(kind)
     notes: list[str] = []
-    path, body = _admit_path(path), admission.admit(body, notes)
+    path, body = admission.admit_path(path), admission.admit(body, notes)
     if summary is not None:
         summary = _label(summary, "summary", MAX_SUMMARY, notes)
     if aliases is not None:
@@ -155,7 +155,7 @@ def replace_text(
 
 
 def rename_file(subject_id: str, path: str, new_path: str, *, actor: Actor) -> Written:
-    new_path = _admit_path(new_path)
+    new_path = admission.admit_path(new_path)
     with writing(actor, subject_id) as subject:
         file = store.get(subject, path)
         if (taken := store.find(subject, new_path)) and taken != file:
@@ -258,13 +258,6 @@ def _ask(file: File, clash: Clash, actor: Actor, source: str, kind: str) -> Ques
 def _exists(file: File) -> ConflictError:
     message = f"{file.path} already exists. Read it, and send its version to change it."
     return ConflictError(message, code="exists", path=file.path, version=file.version)
-
-
-def _admit_path(path: str) -> str:
-    path = paths.clean(path)
-    if admission.admit(path, []) != path:
-        raise admission.UnfitError("secret", "The path holds a card or identity number.")
-    return path
 
 
 def _source(source: str, actor: Actor) -> str:

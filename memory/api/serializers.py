@@ -66,6 +66,26 @@ class Message(serializers.Serializer):
     message = Text(default="")
 
 
+class Said(serializers.Serializer):
+    role = serializers.CharField(max_length=20)
+    content = Text()
+
+
+class Transcript(serializers.Serializer):
+    messages = serializers.ListField(child=Said(), min_length=1, max_length=2_000)
+
+
+class ProposedFact(serializers.Serializer):
+    path = Text()
+    text = Text()
+    kind = Text()
+
+
+class ProposedFacts(serializers.Serializer):
+    facts = ProposedFact(many=True)
+    refused = serializers.ListField(child=Text())
+
+
 class Answer(serializers.Serializer):
     answer = serializers.ChoiceField(ANSWERS)
 

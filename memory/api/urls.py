@@ -21,5 +21,6 @@ urlpatterns = [
         name="memory-answer",
     ),
     path(f"{SUBJECT}/portal-links", Subjects.as_view({"post": "link"}), name="memory-link"),
+    path(f"{SUBJECT}/proposals", Subjects.as_view({"post": "propose"}), name="memory-propose"),
     path(SUBJECT, Subjects.as_view({"delete": "erase"}), name="memory-subject"),
 ]

@@ -15,6 +15,7 @@ from memory.api import serializers as shapes
 from memory.erasure import erasing
 from memory.portal.passes import issue_link
 from memory.search.finding import search_files
+from memory.transcripts import propose_facts
 
 
 @cache
@@ -131,6 +132,16 @@ class Subjects(MemoryEndpoints):
     )
     def link(self, request: Request, subject: str) -> Response:
         return Response(shown(shapes.PortalLink, issue_link(subject, actor=self.actor)), status=201)
+
+    @described(
+        "propose",
+        "Propose facts from a transcript",
+        request=shapes.Transcript,
+        responses=shapes.ProposedFacts,
+    )
+    def propose(self, request: Request, subject: str) -> Response:
+        proposals = propose_facts(subject, actor=self.actor, **self.valid(shapes.Transcript))
+        return Response(shown(shapes.ProposedFacts, proposals))
 
     @described("erase", "Erase the subject", responses={200: shapes.ErasureReceipt})
     def erase(self, request: Request, subject: str) -> Response:

@@ -11,8 +11,9 @@ from charter_client.keywords import BM25
 from memory.search.index import SCALE
 
 FILE_WORDS = 0.35
-HEADING_WORDS = 1.0
-PASSAGE_WORDS = 0.3
+HEADING_WORDS = 1.5
+PASSAGE_WORDS = 0.2
+MEAN_SIMILARITY = 0.25
 """Each beside a weight of 1 for the best passage's similarity."""
 SHORTLIST = 30
 SIMILARITY_FLOOR = 0.28
@@ -43,10 +44,14 @@ def rank(
     whole = _word_scores([document.terms for document in documents], words)
     # A file's label and first line say what all of it is about.
     headings = ["".join(document.terms.split("\n", 2)[:2]) for document in documents]
-    by_words = FILE_WORDS * whole + HEADING_WORDS * _word_scores(headings, words)
+    of_file = (
+        FILE_WORDS * whole
+        + HEADING_WORDS * _word_scores(headings, words)
+        + MEAN_SIMILARITY * np.add.reduceat(similarity, starts[:-1]) / np.diff(starts)
+    )
 
     found = np.flatnonzero((whole > 0) | np.logical_or.reduceat(close, starts[:-1]))
-    rough = by_words + np.maximum.reduceat(similarity, starts[:-1])
+    rough = of_file + np.maximum.reduceat(similarity, starts[:-1])
     shortlist = found[np.argsort(-rough[found], kind="stable")][: max(SHORTLIST, limit)]
     if not shortlist.size:
         return []
@@ -62,7 +67,7 @@ def rank(
     ends = np.cumsum(np.diff(starts)[shortlist])
     for document, own in zip(shortlist, np.split(scores, ends[:-1]), strict=True):
         order = np.argsort(-own, kind="stable")[: np.isfinite(own).sum()]
-        matches.append(Match(int(document), float(by_words[document] + own.max()), order.tolist()))
+        matches.append(Match(int(document), float(of_file[document] + own.max()), order.tolist()))
     return sorted(matches, key=lambda match: -match.score)[:limit]
 
 

@@ -3,22 +3,16 @@
 import argparse
 import http.client
 import json
+import os
 import random
-import socket
-import subprocess
-import sys
-import tempfile
-import time
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from statistics import median
 from urllib.parse import quote
 
+import django
 from django.db import connection
 
-from tests.benchmarks.bench_memory_search import set_up_django
+from charter_client.embeddings import load_embedder
+from tests.benchmarks.harness import eventually, fresh_postgres, milliseconds, serving
 
-CHARTER = Path(sys.executable).with_name("charter")
 FILES, LARGE, LINES, REQUESTS = 30, 1_000, 10, 300
 WORDS = [
     "Ana Ben Chen Dara Emil Farah Gus Hana Ivo Jude".split(),  # noqa: SIM905
@@ -40,9 +34,9 @@ def body():
 
 
 def seed(token):
-    """Write and index two subjects as an agent would."""
+    """Write two subjects, and wait for the server's worker to index them."""
     from governance.api.authentication import identify
-    from memory.upkeep import index_files
+    from memory.models import File
     from memory.writes import write_file
 
     actor = identify(token)[0]
@@ -50,17 +44,19 @@ def seed(token):
     for subject, count in (("s0", FILES), ("large", LARGE)):
         for path in paths[:count]:
             write_file(subject, path, body(), actor=actor)
-    index_files(seconds=3_600)
+    eventually(lambda: not File.objects.filter(unindexed=True).exists())
 
 
 def copy_subjects(numbers):
     """Give further subjects the first one's rows, which saves embedding them all."""
-    from memory.models import File, Subject
+    from memory.models import Access, File, Subject
 
     first = Subject.objects.get(name="s0")
     made = Subject.objects.bulk_create(
         Subject(tenant=first.tenant, name=f"s{n}", digest=f"s{n}") for n in numbers
     )
+    access = first.accesses.values("day", "who").get()
+    Access.objects.bulk_create(Access(subject=subject, **access) for subject in made)
     files, versions = (
         ", ".join(f'"{f.column}"' for f in model._meta.fields if f.name not in skipped)
         for model, skipped in (
@@ -92,72 +88,48 @@ def copy_subjects(numbers):
     connection.close()
 
 
-@contextmanager
-def served(token):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    server = subprocess.Popen([CHARTER, "serve", "--port", str(port)], stdout=subprocess.DEVNULL)
-    client = http.client.HTTPConnection("127.0.0.1", port)
+def measure(server, token, subjects):
+    # The standard library's client, since httpx would add as much time as a read takes.
+    client = http.client.HTTPConnection(server.url.removeprefix("http://"))
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
 
-    def timed(method, path, sent=None):
-        began = time.perf_counter()
-        client.request(
-            method, f"/api/v1/subjects/{path}", sent and json.dumps(sent).encode(), headers
-        )
+    def send(method, route, sent=None, subject=None):
+        path = f"/api/v1/subjects/{subject or f's{chance.randrange(1, subjects)}'}/{route}"
+        client.request(method, path, sent and json.dumps(sent).encode(), headers)
         reply = client.getresponse()
         text = reply.read()
         assert reply.status < 300, text
-        return 1000 * (time.perf_counter() - began)
 
-    try:
-        while client.sock is None and server.poll() is None:
-            time.sleep(0.2)
-            with suppress(ConnectionError):
-                client.connect()
-        time.sleep(5)  # The worker is still starting.
-        yield timed
-    finally:
-        client.close()
-        server.terminate()
-        server.wait()
+    def search():
+        return f"search?q={quote('Who ' + sentence().split(' ', 1)[1])}"
 
-
-def measure(token, subjects):
-    def anyone():
-        return f"s{chance.randrange(1, subjects)}"
-
-    def query():
-        return quote(f"Who {sentence().split(' ', 1)[1]}")
-
-    requests = {
-        "read": lambda n: ("GET", f"{anyone()}/files/topics/t{chance.randrange(2, FILES)}.md"),
-        "context": lambda n: ("GET", f"{anyone()}/context"),
-        "search": lambda n: ("GET", f"{anyone()}/search?q={query()}"),
-        f"search of {LARGE:,} files": lambda n: ("GET", f"large/search?q={query()}"),
-        "append": lambda n: ("PATCH", f"{anyone()}/files/topics/t5.md", {"append": sentence()}),
-        "create": lambda n: ("PUT", f"{anyone()}/files/areas/{subjects}-{n}.md", {"body": body()}),
+    calls = {
+        "read": lambda: send("GET", f"files/topics/t{chance.randrange(2, FILES)}.md"),
+        "context": lambda: send("GET", "context"),
+        "search": lambda: send("GET", search()),
+        f"search of {LARGE:,} files": lambda: send("GET", search(), subject="large"),
+        "append": lambda: send("PATCH", "files/topics/t5.md", {"append": sentence()}),
+        "create": lambda: send("PUT", f"files/areas/a{chance.random()}.md", {"body": body()}),
     }
-    with served(token) as timed:
-        medians = {
-            name: median(timed(*request(n)) for n in range(REQUESTS))
-            for name, request in requests.items()
-        }
-    figures = ", ".join(f"{name} {ms:.1f} ms" for name, ms in medians.items())
-    print(f"{subjects:,} subjects of {FILES} files: {figures}", flush=True)
+    print(f"{subjects:,} subjects of {FILES} files, median and 95th percentile:")
+    for name, call in calls.items():
+        print("  {}: {:.1f} ms, {:.1f} ms".format(name, *milliseconds(call)), flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--subjects", type=int, nargs="+", default=[1_000, 10_000])
-    parser.add_argument("--database-url", default="", help="an empty database; default: SQLite")
+    parser.add_argument("--postgres", default="", help="a server's URL; default: SQLite")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        token = set_up_django(folder, options.database_url)
+    load_embedder(download=True)
+    with fresh_postgres(options.postgres) as url, serving(database_url=url) as server:
+        token = server.token("agent")
+        os.environ.update(server.env)
+        django.setup()
         seed(token)
         for before, subjects in zip([1, *options.subjects], options.subjects, strict=False):
             copy_subjects(range(before, subjects))
-            measure(token, subjects)
+            measure(server, token, subjects)
 
 
 if __name__ == "__main__":

@@ -13,12 +13,12 @@ from charter_client.embeddings import load_embedder
 from tests.shared_data import DATA
 
 
-def set_up_django(folder, database_url=""):
+def set_up_django(folder):
     """A fresh installation, and an agent's token for it."""
     os.environ.pop("REDIS_URL", None)
     os.environ.update(
         CHARTER_DATA_DIR=folder,
-        DATABASE_URL=database_url,
+        DATABASE_URL="",
         DJANGO_SETTINGS_MODULE="governance.settings",
     )
     django.setup()

@@ -28,6 +28,7 @@ def table(team):
         any_subject("memory-search", data={"q": "Ghent"}),
         any_subject("memory-questions"),
         any_subject("memory-recall", "post", {"message": "Where do I live?"}),
+        any_subject("memory-propose", "post"),
         any_subject("memory-link", "post"),
         any_subject("memory-subject", "delete"),
         Access("memory", MEMBERS),
