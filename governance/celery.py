@@ -1,9 +1,11 @@
 import os
 from collections.abc import Callable
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
-from celery import Celery, Task
-from celery.schedules import crontab
+from celery import Celery
+from celery.schedules import crontab, maybe_schedule
+from django.utils import timezone
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "governance.settings")
 
@@ -12,12 +14,26 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 
 
-def scheduled(when: timedelta | crontab) -> Callable[[Callable[[], None]], Task]:
-    """Make a function in an app's `tasks` module a task that the scheduler sends."""
+Work = Callable[[], None]
 
-    def register(function: Callable[[], None]) -> Task:
-        name = f"{function.__module__}.{function.__name__}"
-        app.conf.beat_schedule[name] = {"task": name, "schedule": when}
-        return app.task(function, name=name)
+
+@dataclass(frozen=True)
+class Scheduled:
+    function: Work
+    when: timedelta | crontab
+
+    def is_due(self, last_run: datetime) -> bool:
+        return maybe_schedule(self.when, app=app).is_due(timezone.localtime(last_run)).is_due
+
+
+schedule: dict[str, Scheduled] = {}
+
+
+def scheduled(when: timedelta | crontab) -> Callable[[Work], Work]:
+    """Have one worker call a function in an app's `tasks` module each time that it is due."""
+
+    def register(function: Work) -> Work:
+        schedule[f"{function.__module__}.{function.__name__}"] = Scheduled(function, when)
+        return function
 
     return register

@@ -1,6 +1,7 @@
 """The `charter` command."""
 
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -36,15 +37,31 @@ Against CHARTER_URL, with CHARTER_TOKEN:
   eval      run a prompt's test cases
   pull      download the released bundle
 
-`charter COMMAND --help` lists a command's options."""
+`charter COMMAND --help` lists a command's options, and `charter --version` names the release.
+`charter check --deploy` runs Django's checks of the server's settings."""
 
 
 def main() -> None:
-    argv = ["charter", *sys.argv[1:]]
+    try:
+        try:
+            _run(["charter", *sys.argv[1:]])
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + signal.SIGPIPE)
+
+
+def _run(argv: list[str]) -> None:
     command = argv[1] if len(argv) > 1 else "--help"
     if command in ("--help", "-h"):
         print(USAGE)
-    elif command in STANDALONE:
+    elif command in ("--version", "version"):
+        from importlib.metadata import version
+
+        print("charter", version("prompt-charter"))
+    elif command in STANDALONE and argv[1:3] != ["check", "--deploy"]:
         import_module(STANDALONE[command]).Command().run_from_argv(argv)
     else:
         from django.core.exceptions import ImproperlyConfigured

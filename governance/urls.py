@@ -3,7 +3,9 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from governance.health import healthz
+from governance.health import healthz, readyz
+from governance.limits.middleware import too_many
+from governance.outages import server_error
 from governance.web.errors import error_view
 from governance.web.home import home
 from governance.web.site import site
@@ -21,6 +23,7 @@ urlpatterns = [
     path("", home, name="home"),
     path("favicon.ico", RedirectView.as_view(url=FAVICON), name="favicon"),
     path("healthz", healthz, name="healthz"),
+    path("readyz", readyz, name="readyz"),
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
     path("admin/", site.urls),
@@ -29,5 +32,5 @@ urlpatterns = [
 handler400 = error_view(400, "The request could not be read.")
 handler403 = error_view(403, "Your role does not allow this.")
 handler404 = error_view(404, "There is nothing at this address.")
-handler429 = error_view(429, "Too many attempts. Wait a minute, then try again.")
-handler500 = error_view(500, "Something went wrong, and the server's log says what.")
+handler429 = too_many
+handler500 = server_error

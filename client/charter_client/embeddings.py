@@ -117,6 +117,12 @@ def load_embedder(model: str | None = None, *, download: bool = False) -> Embedd
     return _loaded.get(model)
 
 
+def download_model() -> bool:
+    """Fetch the configured model if it is missing, without loading it. True if it is there."""
+    model = configured_model()
+    return bool(model and _has_extra() and _model_files(model, download=True))
+
+
 @cache
 def _has_extra() -> bool:
     return all(map(find_spec, ("huggingface_hub", "onnxruntime", "tokenizers")))

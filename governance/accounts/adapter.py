@@ -24,3 +24,8 @@ def password_link(user: User) -> str:
     """The link that a reset e-mail would hold."""
     key = f"{user_pk_to_url_str(user)}-{default_token_generator.make_token(user)}"
     return AccountAdapter().get_reset_password_from_key_url(key)
+
+
+def sign_in_options(request: HttpRequest) -> dict[str, str]:
+    """For templates: the name of the single sign-on provider, if there is one."""
+    return {"single_sign_on": settings.SINGLE_SIGN_ON_NAME}

@@ -159,3 +159,13 @@ def tenant_menu(request: PageRequest) -> list[dict[str, Any]]:
         }
         for member in request.memberships
     ]
+
+
+def account_menu(request: Any) -> list[dict[str, str]]:
+    """The menu under the person's name. With no password, the provider sees to all of these."""
+    if not (request.user.is_authenticated and request.user.has_usable_password()):
+        return []
+    pages = {"Change password": "account_change_password", "Second factor": "mfa_index"}
+    if settings.SINGLE_SIGN_ON_NAME:
+        pages["Single sign-on"] = "socialaccount_connections"
+    return [{"title": title, "link": reverse(name)} for title, name in pages.items()]

@@ -1,5 +1,6 @@
 """What someone with a shell on the server's host can do: make tenants, members and a way in."""
 
+from allauth.mfa.models import Authenticator
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -60,12 +61,15 @@ def issue_host_token(tenant: str, username: str, role: str, name: str = "charter
 
 
 @transaction.atomic
-def recovery_link(username: str) -> str:
+def recovery_link(username: str, *, remove_second_factor: bool = False) -> str:
     user = User.objects.filter(username__iexact=username.strip()).first()
     if user is None:
         raise NotFoundError(f"There is no user named {username}.")
+    removed = remove_second_factor and Authenticator.objects.filter(user=user).delete()[0]
     for member in user.memberships.all():
         record_system(member.tenant_id, "member.password_link_issued", member)
+        if removed:
+            record_system(member.tenant_id, "member.second_factor_removed", member)
     return password_link(user)
 
 

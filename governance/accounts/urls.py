@@ -1,11 +1,21 @@
 from django.urls import include, path
 
-from governance.accounts import entry, member_pages, token_pages
+from governance.accounts import entry, member_pages, provider_pages, token_pages
 from governance.accounts.api import Members, Tokens
 
 urlpatterns = [
     path("accounts/password/reset/", entry.forgotten_password, name="account_reset_password"),
-    path("accounts/", include("allauth.urls")),
+    path("accounts/", include("allauth.account.urls")),
+    path("accounts/2fa/", include("allauth.mfa.urls")),
+    path("accounts/sso/", include("allauth.socialaccount.urls")),
+    path(
+        "accounts/oidc/<slug:provider_id>/login/", provider_pages.leave, name="openid_connect_login"
+    ),
+    path(
+        "accounts/oidc/<slug:provider_id>/login/callback/",
+        provider_pages.come_back,
+        name="openid_connect_callback",
+    ),
     path("setup/<str:secret>", entry.setup, name="setup"),
     path("join/<str:secret>", entry.join, name="join"),
     path("team/switch/<int:tenant_id>", entry.switch_tenant, name="switch-tenant"),

@@ -5,6 +5,8 @@ from typing import Any
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 
+from governance.api.authentication import TokenAuthentication
+
 PROBLEM = {
     "type": "object",
     "required": ["title", "status", "detail"],
@@ -26,10 +28,17 @@ class Schema(AutoSchema):
             }
         return operation
 
+    def get_auth(self) -> list[dict[str, Any]]:
+        # A subclass that fetches more along with the token is still the one scheme.
+        self.view.authentication_classes = [
+            TokenAuthentication if issubclass(each, TokenAuthentication) else each
+            for each in self.view.authentication_classes
+        ]
+        return super().get_auth()
+
 
 class BearerScheme(OpenApiAuthenticationExtension):
-    target_class = "governance.api.authentication.TokenAuthentication"
-    match_subclasses = True
+    target_class = TokenAuthentication
     name = "token"
 
     def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:

@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
+from rest_framework.exceptions import Throttled
 from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 from rest_framework.viewsets import ViewSetMixin
 
+from governance.limits.counting import OverLimitError, count, limit_on
 from governance.roles import Actor, Permission
 
 
@@ -17,6 +20,13 @@ class Endpoint(GenericAPIView):
     @property
     def actor(self) -> Actor:
         return cast(Actor, self.request.user)
+
+    def check_throttles(self, request: Request) -> None:
+        if limit := limit_on(request._request):
+            try:
+                count(limit, self.actor)
+            except OverLimitError as error:
+                raise Throttled(error.wait, str(error)) from None
 
     def get_queryset(self) -> Any:
         rows: Any = super().get_queryset()

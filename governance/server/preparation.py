@@ -3,8 +3,7 @@
 import sys
 
 from django.conf import settings
-from django.core.management import call_command
-from django.db import OperationalError
+from django.core.management import CommandError, call_command
 
 from governance.accounts.operator import setup_link
 from governance.celery import app
@@ -16,8 +15,8 @@ def prepare(*, demo: bool) -> None:
     app.conf.task_always_eager = True
     try:
         call_command("migrate", verbosity=0, skip_checks=True)
-    except OperationalError as error:
-        sys.exit(f"The database cannot be used: {error}")
+    except CommandError as error:
+        sys.exit(str(error))
     hints = run_demo() if demo else []
     print(f"\nCharter is starting at {settings.PUBLIC_URL}, with its data in {settings.DATA_DIR}")
     if hints:

@@ -66,6 +66,17 @@ def kept_running(function: str, **arguments: Any) -> Iterator[None]:
         supervisor.join()
 
 
+@contextmanager
+def downloading_model() -> Iterator[None]:
+    """Fetch the embedding model if it is missing, in a child that gives its memory back."""
+    download = start("charter_client.embeddings.download_model")
+    threading.Thread(target=download.join, daemon=True).start()
+    try:
+        yield
+    finally:
+        download.terminate()
+
+
 def _call(function: str, arguments: dict[str, Any]) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     follow_parent()

@@ -2,8 +2,8 @@ from governance.accounts.invitations import invite, new_link
 from governance.accounts.tokens import issue_token
 from tests.url_access import ADMINS, ANYONE, MEMBERS, Access
 
-UNLISTED = ("account_",)
-"""django-allauth's pages, which test_sign_in.py covers."""
+UNLISTED = ("account_", "mfa_", "socialaccount_", "openid_connect_")
+"""django-allauth's pages, which the tests of signing in cover."""
 
 
 def table(team):
@@ -16,6 +16,7 @@ def table(team):
         Access("home", MEMBERS),
         Access("favicon", ANYONE),
         Access("healthz", ANYONE),
+        Access("readyz", ANYONE),
         Access("schema", ANYONE),
         Access("api-docs", ANYONE),
         Access("setup", ANYONE, kwargs={"secret": setup_link.split("/")[-1]}, owned=False),

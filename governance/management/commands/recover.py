@@ -10,6 +10,9 @@ class Command(HostCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("user")
+        parser.add_argument(
+            "--remove-second-factor", action="store_true", help="for a lost phone and codes"
+        )
 
-    def handle(self, *, user: str, **options: Any) -> str:
-        return recovery_link(user)
+    def handle(self, *, user: str, remove_second_factor: bool, **options: Any) -> str:
+        return recovery_link(user, remove_second_factor=remove_second_factor)

@@ -19,8 +19,11 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
         parser.add_argument("--workers", type=int, default=1, help="web processes; default: 1")
         parser.add_argument("--demo", action="store_true", help="add an example tenant")
+        parser.add_argument("--web-only", action="store_true", help="leave jobs to other nodes")
 
-    def handle(self, *, host: str, port: int, workers: int, demo: bool, **options: Any) -> None:
+    def handle(
+        self, *, host: str, port: int, workers: int, demo: bool, web_only: bool, **options: Any
+    ) -> None:
         address = resolve(host)
         if demo and not address.is_loopback:
             raise CommandError("--demo serves this machine only: its --host must be loopback.")
@@ -38,5 +41,6 @@ class Command(BaseCommand):
             processes.stop(preparation)
         if preparation.exitcode:
             raise CommandError("Charter did not start.")
-        with processes.kept_running("governance.jobs.worker.work", scheduler=True):
+        worker = processes.kept_running("governance.jobs.worker.work")
+        with processes.downloading_model() if web_only else worker:
             serve_web(str(address), port, workers)

@@ -7,7 +7,7 @@ from governance.jobs.worker import THREADS, work
 
 
 class Command(BaseCommand):
-    help = "Run jobs, beside the worker that `charter serve` starts."
+    help = "Run jobs and scheduled work, beside any number of other workers."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
