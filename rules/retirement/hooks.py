@@ -1,6 +1,7 @@
+from governance.demo import builders
 from governance.web.navigation import Link
 from rules.pages.frame import tabs
-from rules.retirement import grounds
+from rules.retirement import demo, grounds
 from rules.retirement.queue import reasons
 
 reasons.add(grounds.shown_useless, order=10)
@@ -10,3 +11,4 @@ reasons.add(grounds.ownerless, order=60)
 reasons.add(grounds.overdue, order=70)
 
 tabs.add(Link("Retirement", "retirement"), order=70)
+builders.add(demo.build, order=20)
