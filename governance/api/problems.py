@@ -9,7 +9,7 @@ from rest_framework import exceptions
 
 from governance.errors import CharterError
 
-API_PATHS = ("/api/v1/", "/api/public/", "/mcp", "/healthz")
+API_PATHS = ("/api/v1/", "/api/public/", "/mcp", "/healthz", "/readyz")
 
 
 def problem(status: int, detail: str, **extra: Any) -> HttpResponse:
