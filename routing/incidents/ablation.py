@@ -9,6 +9,7 @@ Fails = Callable[[frozenset[str], int], bool]
 """Whether the answer fails with only these rules. Each number stands for another sample."""
 
 SAMPLES = 3
+PATIENT_SAMPLES = 6
 MOST_CULPRITS = 5
 
 
@@ -29,26 +30,35 @@ class Attribution:
 def attribute(keys: Sequence[str], fails: Fails) -> Attribution:
     """A set of rules that causes the failure, and from which none can be spared."""
     fails = cache(fails)
-    everything = frozenset(keys)
-    failures = sum(fails(everything, sample) for sample in range(SAMPLES))
+    failures = sum(fails(frozenset(keys), sample) for sample in range(SAMPLES))
     if not failures:
         return Attribution(Outcome.NOT_REPRODUCED)
+    if failures == SAMPLES and (found := _search(keys, fails, 1)).outcome != Outcome.UNSTEADY:
+        return found
     # When the failure comes and goes, one good answer clears nothing.
-    tries = range(1 if failures == SAMPLES else 2 * SAMPLES)
+    return _search(keys, fails, PATIENT_SAMPLES)
 
-    def shows(kept: frozenset[str], samples: range = tries) -> bool:
-        return any(fails(kept, sample) for sample in samples)
+
+def _search(keys: Sequence[str], fails: Fails, tries: int) -> Attribution:
+    def shows(kept: frozenset[str]) -> bool:
+        return any(fails(kept, sample) for sample in range(tries))
+
+    def confirmed(kept: frozenset[str]) -> bool:
+        """The search chose the culprits for their answers, so only new samples can confirm them."""
+        return any(fails(kept, SAMPLES * tries + sample) for sample in range(max(SAMPLES, tries)))
 
     sound = next((kept for kept in _starting_points(keys) if not shows(kept)), None)
     if sound is None:
         return Attribution(Outcome.NO_RULE)
     culprits = _narrow([key for key in keys if key not in sound], lambda more: shows(sound | more))
-
-    # The search chose the culprits for their answers, so only new samples can confirm them.
-    fresh = range(2 * SAMPLES, 2 * SAMPLES + max(SAMPLES, len(tries)))
-    if not culprits or not shows(sound | culprits, fresh) or shows(sound, fresh):
+    if (
+        not culprits
+        or not confirmed(sound | culprits)
+        or any(confirmed(sound | (culprits - {key})) for key in sorted(culprits))
+    ):
         return Attribution(Outcome.UNSTEADY)
-    outcome = Outcome.ONE_OF_SEVERAL if shows(everything - culprits, fresh) else Outcome.FOUND
+    cured = not confirmed(frozenset(keys) - culprits)
+    outcome = Outcome.FOUND if cured else Outcome.ONE_OF_SEVERAL
     return Attribution(outcome, tuple(key for key in keys if key in culprits))
 
 

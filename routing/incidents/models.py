@@ -1,5 +1,3 @@
-from datetime import timedelta
-
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -48,8 +46,8 @@ class Incident(PromptPart):
         return [Assertion.from_data(data) for data in self.assertion_data]
 
     @property
-    def time_taken(self) -> timedelta | None:
-        return self.closed_at - self.opened_at if self.closed_at else None
+    def seconds_taken(self) -> float | None:
+        return (self.closed_at - self.opened_at).total_seconds() if self.closed_at else None
 
 
 class Search(ModelWork):

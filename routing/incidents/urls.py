@@ -1,3 +1,18 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from routing.incidents import pages
+from routing.incidents.api import Incidents
+from rules.api.urls import PROMPT, route
+
+INCIDENT = "api/v1/incidents/<int:id>"
+urlpatterns = [
+    path("prompts/<str:slug>/incidents/", pages.incident_list, name="incidents"),
+    path("prompts/<str:slug>/incidents/new/", pages.new_incident, name="incident-new"),
+    path("incidents/<int:id>/", pages.incident_page, name="incident"),
+    path("incidents/<int:id>/failure/", pages.failure, name="incident-failure"),
+    path("incidents/<int:id>/close/", pages.close, name="incident-close"),
+    route(f"api/v1/{PROMPT}/incidents", "incidents", Incidents, get="list", post="create"),
+    route(INCIDENT, "incident", Incidents, get="retrieve"),
+    route(f"{INCIDENT}/failure", "incident-failure", Incidents, put="failure"),
+    route(f"{INCIDENT}/close", "incident-close", Incidents, post="close"),
+]

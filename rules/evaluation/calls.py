@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
+from charter_client.bundle_format import canonical
 from charter_client.untrusted import quote
 from governance import language_model
 from governance.errors import ConflictError
@@ -63,8 +64,9 @@ class Caller:
 
     def _buy(self, request: Mapping[str, Any], digest: str) -> Reply:
         # Counted first, so that a worker killed in mid-call cannot overrun the cap.
-        if not self._row.filter(calls__lt=F("cap"), **self._still).update(calls=F("calls") + 1):
-            raise ConflictError("It has made as many calls as its cap allows.")
+        wanted = self._row.filter(**self._still)
+        if not wanted.filter(calls__lt=F("cap")).update(calls=F("calls") + 1):
+            raise ConflictError("It reached its cap." if wanted.exists() else "It was called off.")
         reply = language_model.send(request)
         kept = KeptReply(prompt_id=self._prompt_id, digest=digest, data=json.dumps(asdict(reply)))
         KeptReply.objects.bulk_create([kept], ignore_conflicts=True)
@@ -85,8 +87,7 @@ class Estimator(Caller):
         """The input of each call."""
 
     def _buy(self, request: Mapping[str, Any], digest: str) -> Reply:
-        self.tokens[digest] = len(json.dumps(request, ensure_ascii=False).encode())
-        self.tokens[digest] //= BYTES_PER_TOKEN
+        self.tokens[digest] = len(canonical(request)) // BYTES_PER_TOKEN
         # It reads as a judgement, and as an answer it differs from every other.
         return Reply(f"PASS {digest}", None, (), {})
 

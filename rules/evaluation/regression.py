@@ -64,7 +64,7 @@ class Regression:
             and self.production
             and run.production_id == self.production.pk
             and run.model == language_model.model()
-            and self.tests["count"]
+            and self.tests["count"] == run.trials.filter(arm=Trial.Arm.TESTED, sample=0).count()
             and run.created_at >= self.tests["last"]
         )
         return run if same else None
@@ -113,8 +113,9 @@ def start_if_required(change: Change, before: Catalogue, after: Catalogue) -> Se
         with transaction.atomic():
             newest = lock(change.prompt_id).changes.get(pk=change.pk)
             regression = Regression(Gate(newest))
-            if newest.edited_in == change.edited_in and regression.possible:
-                regression.current or _begin(None, regression, AUTOMATIC_CAP)
+            same = newest.edited_in == change.edited_in
+            if same and regression.possible and not regression.current:
+                _begin(None, regression, AUTOMATIC_CAP)
     return ()
 
 

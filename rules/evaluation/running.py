@@ -53,7 +53,8 @@ def run_job(job: Job, run_id: int) -> None:
         _unanswered(run).filter(pk=trial.pk).update(**result)
         if time.monotonic() > shift_ends and not failures:
             with transaction.atomic():
-                return schedule(run)
+                schedule(run)
+            return
     conclude(run)
 
 

@@ -1,3 +1,28 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from rules.api.urls import CHANGE, PROMPT, route
+from rules.evaluation import pages
+from rules.evaluation.api import Runs
+
+RUN = "api/v1/runs/<int:id>"
+urlpatterns = [
+    path("prompts/<str:slug>/evidence/", pages.evidence_page, name="evidence"),
+    path("prompts/<str:slug>/evidence/adherence/", pages.adherence, name="run-adherence"),
+    path("prompts/<str:slug>/evidence/ab/", pages.ab, name="run-ab"),
+    path("changes/<int:id>/evidence/regression/", pages.regression, name="run-regression"),
+    path("changes/<int:id>/evidence/opinion/", pages.second_opinion, name="second-opinion"),
+    path("runs/<int:id>/", pages.run_page, name="run"),
+    path("runs/<int:id>/continue/", pages.resume, name="run-continue"),
+    path("runs/<int:id>/cancel/", pages.cancel, name="run-cancel"),
+    path("runs/<int:id>/accept/", pages.accept, name="run-accept"),
+    route(f"api/v1/{PROMPT}/evidence", "evidence", Runs, get="evidence"),
+    route(f"api/v1/{PROMPT}/runs", "runs", Runs, get="list"),
+    route(f"api/v1/{PROMPT}/runs/adherence", "run-adherence", Runs, post="adherence"),
+    route(f"api/v1/{PROMPT}/runs/ab", "run-ab", Runs, post="ab"),
+    route(f"api/v1/{CHANGE}/regression", "run-regression", Runs, post="regression"),
+    route(RUN, "run", Runs, get="retrieve"),
+    route(f"{RUN}/trials", "run-trials", Runs, get="trials"),
+    route(f"{RUN}/continue", "run-continue", Runs, post="resume"),
+    route(f"{RUN}/cancel", "run-cancel", Runs, post="cancel"),
+    route(f"{RUN}/accept", "run-accept", Runs, post="accept"),
+]

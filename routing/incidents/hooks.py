@@ -1,0 +1,18 @@
+from django.dispatch import receiver
+
+from governance.web.navigation import Link
+from routing.incidents.metric import attribution_time
+from routing.incidents.models import Search
+from routing.traces.metrics import providers
+from rules.models import Prompt
+from rules.pages.frame import tabs
+from rules.releases.purge import purging, scrub_rows
+
+tabs.add(Link("Incidents", "incidents"), order=65)
+providers.add(attribution_time, order=50)
+
+
+@receiver(purging)
+def purge_incidents(*, prompt: Prompt, secret: str, **_: object) -> None:
+    scrub_rows(prompt.incidents.all(), secret)
+    scrub_rows(Search.objects.filter(prompt=prompt), secret)
