@@ -20,13 +20,22 @@ from charter_client.keywords import BM25, terms
 
 Scores = NDArray[np.floating]
 
-MEANING_SHARE, CONTRAST_SHARE, WORDS_SHARE = 0.55, 0.33, 0.12
-FULL_PARAGRAPH = 200
-"""A paragraph of a rule counts as much as an example from this many characters up."""
+CONTRAST_SHARE, WORDS_SHARE = 0.33, 0.12
+FULL_SENTENCE = 100
+"""A sentence of a rule counts as much as an example from this many characters up."""
+STATED_EVIDENCE = 3
+"""An example or a description says as much about what is in scope as this many sentences."""
+MOSTLY_TEXT = (0.45, 0.65)
+"""The shares of that evidence from rule text between which the threshold becomes lenient."""
 UNKNOWN_GROWTH = 0.25
 MAX_CONTRASTED = 2_000
 MAX_MATCHES = 100
 BEYOND_LATIN = re.compile(r"[\u0370-\u1dff\u3040-\ud7af]")
+MARKUP = re.compile(
+    r"</?[!\w][^<>\n]{0,200}>|\{#[^{}\n]{0,200}\}|\]\([^()\s]{0,500}\)|\[\^\w+\]"
+    r"|[`~]{3}\w*|[][*#|]"
+)
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n")
 
 
 @dataclass(frozen=True)
@@ -38,18 +47,23 @@ class Calibration:
     prior: float
     lowest: float
     highest: float
+    lenient: float
+    """The threshold where little but the rules' own text says what they are for."""
     prior_weight: int = 20
     """How many examples it takes to move halfway from the prior."""
 
-    def threshold(self, held_out: Scores) -> float:
+    def threshold(self, held_out: Scores, from_text: float) -> float:
         count = len(held_out)
         measured = float(np.quantile(held_out, self.missed)) if count else 0
         blended = (measured * count + self.prior * self.prior_weight) / (count + self.prior_weight)
-        return round(min(max(blended, self.lowest), self.highest), 3)
+        calibrated = min(max(blended, self.lowest), self.highest)
+        # A request often resembles the rule that governs it only faintly, so rule text can order
+        # the targets but cannot show that a request is out of scope.
+        return round(float(np.interp(from_text, MOSTLY_TEXT, (calibrated, self.lenient))), 3)
 
 
-SEMANTIC = Calibration(missed=0.09, prior=0.2, lowest=0.05, highest=0.35)
-KEYWORD = Calibration(missed=0.2, prior=0.12, lowest=0.02, highest=0.25)
+SEMANTIC = Calibration(missed=0.09, prior=0.2, lowest=0.05, highest=0.35, lenient=0.01)
+KEYWORD = Calibration(missed=0.2, prior=0.12, lowest=0.02, highest=0.25, lenient=0.001)
 
 
 @dataclass(frozen=True)
@@ -57,26 +71,31 @@ class Passage:
     target: int
     text: str
     kind: str
-    """`example`, `description` or `rule`."""
+    """`example`, `description`, `rule`, or `quotation`: an example that a rule holds too."""
 
     @property
     def weight(self) -> float:
-        return min(1, len(self.text) / FULL_PARAGRAPH) if self.kind == "rule" else 1
+        return min(1, len(self.text) / FULL_SENTENCE) if self.kind == "rule" else 1
 
 
 def targets_of(catalogue: Catalogue) -> tuple[list[tuple[str, str]], list[Passage]]:
     """Each target as (`scenario` or `rule`, key), and the passages that stand for them."""
     specs: defaultdict[str, list[Rule]] = defaultdict(list)
     for rule in catalogue.rules:
-        if rule.layer == "L2":
+        # A worked case says what its scenario is about, though it is not loaded with it.
+        if rule.layer == "L2" or (rule.layer == "L3" and not (rule.triggers or rule.examples)):
             specs[rule.scenario].append(rule)
     targets: list[tuple[str, str]] = []
     passages: list[Passage] = []
 
     def add(name: tuple[str, str], examples: Sequence[str], about: str, rules: list[Rule]) -> None:
-        paragraphs = [text for rule in rules for text in rule.body.split("\n\n")]
-        for kind, texts in (("example", examples), ("description", [about]), ("rule", paragraphs)):
-            passages.extend(Passage(len(targets), text, kind) for text in texts if text.strip())
+        whole = "\n\n".join(rule.body for rule in rules)
+        # A quotation cannot be held out, since the answer to it stays behind in the rule.
+        found = [(text, "quotation" if text in whole else "example") for text in examples]
+        found += [(about, "description"), *((text, "rule") for text in _sentences(whole))]
+        # A case is also one scene, which its sentences do not show apart.
+        found += [(" ".join(_sentences(r.body)), "rule") for r in rules if r.priority == "P3-EX"]
+        passages.extend(Passage(len(targets), text, kind) for text, kind in found if text.strip())
         targets.append(name)
 
     for scenario in catalogue.scenarios:
@@ -88,6 +107,12 @@ def targets_of(catalogue: Catalogue) -> tuple[list[tuple[str, str]], list[Passag
         if rule.layer == "L3" and rule.examples:
             add(("rule", rule.key), rule.examples, "", [rule])
     return targets, passages
+
+
+def _sentences(text: str) -> list[str]:
+    """A sentence is nearer a message in length and form than a paragraph is."""
+    parts = (part.strip() for part in SENTENCE_END.split(MARKUP.sub(" ", text)))
+    return [part for part in parts if any(map(str.isalpha, part))]
 
 
 def _cosine_without(overlap: Scores, square: Scores) -> Scores:
@@ -194,6 +219,8 @@ class Ranking:
     threshold: float
     matches: list[tuple[str, str, float]]
     """(`scenario` or `rule`, key, score) for each target at or over the threshold, best first."""
+    spread: float = 0
+    """The standard deviation of all targets' scores, which says what a gap between two means."""
 
 
 class Ranker:
@@ -202,17 +229,24 @@ class Ranker:
         self.embedder = embedder
         self._words = Words(passages, len(self._targets))
         examples = _calibrating(passages)
+        from_text = _share_from_text(passages)
         self.thresholds = {
-            "keyword": KEYWORD.threshold(self._words.held_out[examples]),
+            "keyword": KEYWORD.threshold(self._words.held_out[examples], from_text),
             "semantic": SEMANTIC.prior,
         }
         if embedder and passages:
             vectors = embedder.embed([passage.text for passage in passages])
             self._meaning = Meaning(passages, len(self._targets), vectors)
             self._contrast = Contrast(passages, len(self._targets), vectors)
-            held_out = _blend(self._meaning.held_out, self._contrast.held_out, self._words.held_out)
-            held_out = held_out[examples]
-            self.thresholds["semantic"] = SEMANTIC.threshold(held_out[~np.isnan(held_out)])
+            # The regression reads no rule text, so it knows less the more of that there is.
+            read = sum(passage.kind != "rule" for passage in passages)
+            self._contrast_share = CONTRAST_SHARE * read / sum(p.weight for p in passages)
+            held_out = self._blend(
+                self._meaning.held_out, self._contrast.held_out, self._words.held_out
+            )[examples]
+            self.thresholds["semantic"] = SEMANTIC.threshold(
+                held_out[~np.isnan(held_out)], from_text
+            )
 
     def rank(self, message: str) -> Ranking:
         embedder = self.embedder if self._model_reads(message) else None
@@ -223,11 +257,18 @@ class Ranker:
         scores = self._words.scores(message)
         if embedder:
             vector = embedder.embed([message], cache=False)[0]
-            scores = _blend(self._meaning.scores(vector), self._contrast.scores(vector), scores)
+            scores = self._blend(
+                self._meaning.scores(vector), self._contrast.scores(vector), scores
+            )
         rows = (scores >= threshold).nonzero()[0]
         rows = rows[(-scores[rows]).argsort(kind="stable")[:MAX_MATCHES]]
         best = zip(rows.tolist(), scores[rows].round(3).tolist(), strict=True)
-        return Ranking(method, threshold, [(*self._targets[row], score) for row, score in best])
+        matches = [(*self._targets[row], score) for row, score in best]
+        return Ranking(method, threshold, matches, float(scores.std()) if len(rows) > 1 else 0)
+
+    def _blend(self, meaning: Scores, contrast: Scores, words: Scores) -> Scores:
+        meaning_share = 1 - self._contrast_share - WORDS_SHARE
+        return meaning_share * meaning + self._contrast_share * contrast + WORDS_SHARE * words
 
     def _model_reads(self, message: str) -> bool:
         """The default model knows English only, and finds all text in another script alike."""
@@ -237,8 +278,10 @@ class Ranker:
         return len(BEYOND_LATIN.findall(start)) * 3 <= len(start)
 
 
-def _blend(meaning: Scores, contrast: Scores, words: Scores) -> Scores:
-    return MEANING_SHARE * meaning + CONTRAST_SHARE * contrast + WORDS_SHARE * words
+def _share_from_text(passages: Sequence[Passage]) -> float:
+    stated = sum(passage.kind in ("example", "description") for passage in passages)
+    text = sum(passage.weight for passage in passages) - stated
+    return text / (text + STATED_EVIDENCE * stated or 1)
 
 
 def _calibrating(passages: Sequence[Passage]) -> list[int]:

@@ -8,6 +8,7 @@ from charter_client.catalogue import SAFETY, Catalogue
 from charter_client.dispatch import Dispatch, dispatch_locally, ready_reply
 from charter_client.patterns import Patterns
 from charter_client.request import Request
+from charter_client.turn_budget import Shortlist, Target, loads_with_scenario
 
 if TYPE_CHECKING:
     from charter_client.ranking import Ranker
@@ -55,6 +56,11 @@ class Router:
         self._catalogue = catalogue
         self._scenarios = {scenario.key: scenario for scenario in catalogue.scenarios}
         self._standing = [s for s in catalogue.scenarios if s.entry_points or s.sources]
+        self._shortlist = Shortlist(catalogue)
+        self._guards: dict[str, list[str]] = {}
+        for rule in catalogue.rules:
+            if rule.layer == "L3" and loads_with_scenario(rule):
+                self._guards.setdefault(rule.scenario, []).append(rule.key)
         self._triggers = [
             ("rule", rule.key, pattern)
             for rule in catalogue.rules
@@ -76,12 +82,24 @@ class Router:
         ]
         triggered.sort(key=lambda reason: -(reason.score or 0))
         detail = f"resembles its examples and text (threshold {ranking.threshold})"
-        similar = [Reason(*target, ranking.method, detail, n) for target, n in scores.items()]
-        chosen: dict[tuple[str, str], Reason] = {}
-        for reason in triggered + similar:
-            chosen.setdefault(reason[:2], reason)
-        reasons = [*chosen.values(), *self._standing_reasons(request)]
-        keys = tuple(dict.fromkeys(r.key for r in reasons if r.kind == "scenario"))
+        certain: dict[Target, Reason] = {}
+        for reason in triggered:
+            certain.setdefault(reason[:2], reason)
+            scores.pop(reason[:2], None)
+        similar = [
+            Reason(*target, ranking.method, detail, scores[target])
+            for target in self._shortlist.order(list(certain), scores, ranking.spread)
+        ]
+        standing = self._standing_reasons(request)
+        reasons = [*certain.values(), *similar, *standing]
+        best_first = [*certain.values(), *sorted(similar, key=lambda r: -(r.score or 0)), *standing]
+        keys = tuple(dict.fromkeys(r.key for r in best_first if r.kind == "scenario"))
+        # The prefix holds L2 only, so a standing scenario's safety rules come with the turn.
+        reasons += (
+            Reason("rule", key, "scenario", f"a safety rule of {reason.key}")
+            for reason in standing
+            for key in self._guards.get(reason.key, ())
+        )
         scenarios = [self._scenarios[key] for key in keys]
 
         rules = [self._catalogue.rules_by_key[r.key] for r in triggered if r.kind == "rule"]

@@ -1,3 +1,17 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from rules.api.urls import PROMPT, route
+from rules.slimming import pages
+from rules.slimming.api import Slim
+from rules.slimming.triage_page import triage_page
+
+WORKBENCH = "workbench/<int:id>"
+
+urlpatterns = [
+    path("prompts/<str:slug>/triage/", triage_page, name="triage"),
+    path("prompts/<str:slug>/slim/", pages.slim_page, name="slim"),
+    path(f"{WORKBENCH}/", pages.workbench, name="workbench"),
+    path(f"{WORKBENCH}/move/", pages.move, name="workbench-move"),
+    path(f"{WORKBENCH}/coverage/", pages.coverage, name="workbench-coverage"),
+    route(f"api/v1/{PROMPT}/slim", "slim", Slim, post="slim"),
+]

@@ -5,7 +5,7 @@ import pytest
 from charter_client.catalogue import Catalogue, Scenario
 from charter_client.patterns import Patterns
 from charter_client.ranking import Ranker
-from tests.client.shop import SHOP, bundle_of, detail
+from tests.client.shop import SHOP, bundle_of, detail, spec
 from tests.shared_data import DATA, needs_data
 
 
@@ -113,3 +113,44 @@ def test_clinc_is_routed_well_with_default_settings(embedder):
     refused = sum(not bundle.match(message=text).scenarios for text, _ in data["oos_val"])
     assert right / len(sample) >= 0.85
     assert refused / len(data["oos_val"]) >= 0.85
+
+
+def crowded(*extra_rules, **settings):
+    """Three scenarios that all match `parcel`: the best, a long one, and a short one."""
+    words = {"best": "parcel", "long": "parcel late", "short": "parcel lost"}
+    sizes = {"best": 400, "long": 900, "short": 300}
+    rules = tuple(spec(f"{key}-rule", key, "." * size) for key, size in sizes.items())
+    scenarios = tuple(Scenario(key=key, description=text) for key, text in words.items())
+    return bundle_of(Catalogue(rules, scenarios), *extra_rules, **settings)
+
+
+def test_when_not_all_matches_fit_the_cheaper_ones_claim_the_budget():
+    turn = crowded(turn_budget=1_500).assemble(message="parcel")
+    assert turn.route.scenarios == ("best", "long", "short")
+    assert (turn.rules, turn.cut) == (["best-rule", "short-rule"], ("long",))
+
+
+def test_a_scenario_never_loads_without_its_safety_rules():
+    guard = detail("guard", "." * 200, "P0-SEC", scenario="long")
+    roomy = crowded(guard).assemble(message="parcel")
+    assert roomy.rules == ["long-rule", "guard", "best-rule", "short-rule"]
+    assert crowded(guard, turn_budget=1_500).assemble(message="parcel").rules == [
+        "best-rule",
+        "short-rule",
+    ]
+
+
+def test_a_standing_scenario_brings_its_safety_rules():
+    guard = detail("pin", "Never say a PIN aloud.", "P0-SEC", scenario="voice")
+    assert "pin" in bundle_of(SHOP, guard).assemble(entry_point="phone").rules
+    assert "pin" not in bundle_of(SHOP, guard).assemble().rules
+
+
+def test_scenarios_known_only_by_their_text_load_on_a_faint_likeness():
+    def threshold(sentences):
+        rule = spec(
+            "rule", "s", "Say clearly what will happen next, and on which day. " * sentences
+        )
+        return Ranker(Catalogue((rule,), (Scenario(key="s"),)), None).thresholds["keyword"]
+
+    assert threshold(30) < 0.01 < threshold(2) == threshold(0)

@@ -1,0 +1,10 @@
+from governance.roles import Permission
+from governance.web.navigation import Link
+from rules.pages.frame import change_panels, document_panels, tabs
+from rules.slimming.pages import change_panel, document_panel
+
+document_panels.add(document_panel, order=10)
+change_panels.add(change_panel, order=10)
+
+tabs.add(Link("Triage", "triage", permission=Permission.AUTHOR), order=35)
+tabs.add(Link("Slim", "slim", permission=Permission.PROPOSE), order=36)

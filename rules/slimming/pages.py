@@ -1,0 +1,171 @@
+"""Starting a slimming, and the workbench on which its proposal is adjusted."""
+
+from collections import defaultdict
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from charter_client.catalogue import LAYERS, Catalogue, Rule
+from charter_client.embeddings import load_embedder
+from governance import language_model
+from governance.roles import Permission
+from governance.web.pages import PageRequest, errors_on, page
+from rules.catalogue.shapes import MAX_BUDGET
+from rules.coverage.comparison import WORDING, compare
+from rules.coverage.samples import samples_of
+from rules.models import Change, Prompt
+from rules.pages.frame import page_of, prompt_page, render_prompt_page
+from rules.pages.pictures import layer_bar, resident_bars
+from rules.review.gate import Gate
+from rules.slimming.account import account, moved_safety
+from rules.slimming.moving import move_rule
+from rules.slimming.proposing import DEFAULT_TARGET, start_slimming
+
+GROUPS_A_PAGE = 120
+
+
+class SlimForm(forms.Form):
+    target = forms.IntegerField(
+        min_value=1,
+        max_value=MAX_BUDGET,
+        initial=DEFAULT_TARGET,
+        help_text="Resident characters, the routing table included.",
+    )
+    drafts = forms.BooleanField(
+        label="Have the language model draft descriptions, examples and digests",
+        required=False,
+        help_text="This sends it the text that moves.",
+    )
+
+
+@prompt_page(Permission.PROPOSE)
+def slim_page(request: PageRequest, prompt: Prompt) -> HttpResponse:
+    form = SlimForm(request.POST or None, label_suffix="")
+    if not language_model.configured():
+        del form.fields["drafts"]
+    if form.is_valid():
+        with errors_on(form):
+            change = start_slimming(actor=request.actor, prompt=prompt, **form.cleaned_data)
+            return redirect("workbench", change.pk)
+    proposals = prompt.changes.filter(kind=Change.Kind.SLIM, state=Change.State.OPEN)
+    return render_prompt_page(
+        request,
+        prompt,
+        "rules/slimming/start.html",
+        tab="slim",
+        form=form,
+        bar=resident_bars(prompt.catalogue)[0],
+        triaged=_has_baseline(prompt.catalogue),
+        proposals=proposals.defer(*Change.BULKY)[:10],
+    )
+
+
+@page()
+def workbench(request: PageRequest, id: int) -> HttpResponse:
+    change = _find(request, id)
+    if request.htmx:
+        return HttpResponse(status=204) if _waiting(change) else HttpResponseClientRefresh()
+    return _render(request, change)
+
+
+@page(Permission.PROPOSE)
+@require_POST
+def move(request: PageRequest, id: int) -> HttpResponse:
+    layer, _, key = request.POST.get("move", "").partition(":")
+    move_rule(actor=request.actor, change=_find(request, id), key=key, layer=layer)
+    return _render(request, _find(request, id), key) if request.htmx else redirect("workbench", id)
+
+
+@page()
+def coverage(request: PageRequest, id: int) -> HttpResponse:
+    """Apart from the workbench, so that a move need not wait for the samples to be scored."""
+    change = _find(request, id)
+    gate = Gate(change)
+    found = compare(gate.before, gate.after, samples_of(change.prompt), load_embedder())
+    shifts = [(WORDING[shift.matching], shift) for shift in found.shifts if shift.after.outcomes]
+    context = {"change": change, "shifts": shifts}
+    return render(request, "rules/slimming/coverage.html", context)
+
+
+def change_panel(request: PageRequest, gate: Gate) -> str:
+    if gate.change.kind != Change.Kind.SLIM or not gate.edits:
+        return ""
+    context = {"change": gate.change, "guards": moved_safety(gate.before, gate.after)}
+    return render_to_string("rules/slimming/change_panel.html", context, request)
+
+
+def document_panel(request: PageRequest, prompt: Prompt) -> str:
+    catalogue = prompt.catalogue
+    if catalogue.scenarios or not (prompt.head and request.actor.may(Permission.AUTHOR)):
+        return ""
+    triaged = _has_baseline(catalogue)
+    if triaged and prompt.head.resident_chars <= catalogue.settings.resident_budget:
+        return ""
+    return render_to_string("rules/slimming/next_step.html", {"prompt": prompt, "triaged": triaged})
+
+
+def _has_baseline(catalogue: Catalogue) -> bool:
+    return any(rule.layer == "L0" for rule in catalogue.rules)
+
+
+def _find(request: PageRequest, id: int) -> Change:
+    changes = Change.objects.select_related("prompt__head", "slimming", "job")
+    return changes.find(request.actor, pk=id, slimming__isnull=False)
+
+
+def _waiting(change: Change) -> bool:
+    return change.is_open and not change.edit_data and bool(change.job and change.job.unfinished)
+
+
+def _render(request: PageRequest, change: Change, moved: str = "") -> HttpResponse:
+    gate = Gate(change)
+    before, after = resident_bars(gate.before, gate.after)
+    rules, slimming = gate.after.rules_by_key, change.slimming
+    may_move = change.is_open and request.actor.may(Permission.PROPOSE)
+    return render_prompt_page(
+        request,
+        change.prompt,
+        "rules/slimming/workbench.html",
+        tab="slim",
+        change=change,
+        slimming=slimming,
+        waiting=_waiting(change),
+        before=before,
+        after=after,
+        growth=after.total - before.total,
+        layers=[layer_bar(gate.before), layer_bar(gate.after)],
+        layer_names=LAYERS,
+        account=account(gate.before, gate.after),
+        guards=moved_safety(gate.before, gate.after),
+        movable={r.key for r in gate.before.rules if r.layer == "L1" and may_move},
+        suggestions=[
+            (found["check"], [rules[key] for key in found["rules"]])
+            for found in slimming.suggestions
+            if all(key in rules and rules[key].layer != "L4" for key in found["rules"])
+        ],
+        page=page_of(request, _groups(gate.after, moved), GROUPS_A_PAGE),
+        moved=rules.get(moved),
+    )
+
+
+def _groups(catalogue: Catalogue, moved: str) -> list[dict[str, Any]]:
+    """The resident rules, then each scenario's in the order of the text, then the rest."""
+    scenarios = {scenario.key: scenario for scenario in catalogue.scenarios}
+    homes: defaultdict[tuple[int, str], list[Rule]] = defaultdict(list)
+    for rule in catalogue.rules:
+        homes[(0, "") if rule.resident else (1 if rule.scenario else 2, rule.scenario)].append(rule)
+    return [
+        {
+            "title": ("Resident", key, "In no scenario")[kind],
+            "scenario": scenarios.get(key),
+            "rules": rules,
+            "size": sum(len(rule.body) for rule in rules),
+            "open": kind == 0 or any(rule.key == moved for rule in rules),
+        }
+        for (kind, key), rules in sorted(homes.items(), key=lambda home: home[0][0])
+    ]
