@@ -1,7 +1,7 @@
 """Bearer tokens, checked against the database on every request so that revoking acts at once."""
 
 import json
-from collections.abc import Sequence
+from datetime import UTC
 from typing import Any
 
 from django.db import connection
@@ -14,24 +14,24 @@ from governance.models.tokens import digest
 from governance.roles import MACHINE_ROLES, Actor, rank
 
 # Raw, because building this query in the ORM takes longer than all the rest of a bundle read.
+# Parameters are named, because Django adapts positional ones to SQLite with a slow pattern.
 QUERY = """
-SELECT member.tenant_id, member.id, account.username, member.role,
+SELECT token.expires_at, member.tenant_id, member.id, account.username, member.role,
        token.role, token.name, token.prompts, token.environments, token.memory, ({also})
 FROM governance_token token
 JOIN governance_member member ON member.id = token.owner_id
 JOIN auth_user account ON account.id = member.user_id
-WHERE token.digest = %s AND token.revoked_at IS NULL AND member.active AND account.is_active
-  AND (token.expires_at IS NULL OR token.expires_at > %s)
+WHERE token.digest = %(digest)s AND token.revoked_at IS NULL AND member.active AND account.is_active
 """
 
 
-def identify(secret: str, also: str = "NULL", params: Sequence[Any] = ()) -> tuple[Actor, Any]:
+def identify(secret: str, also: str = "NULL", **params: Any) -> tuple[Actor, Any]:
     """The actor behind a token, and the value of `also`: a subquery that may use `member`."""
-    now = connection.ops.adapt_datetimefield_value(timezone.now())
     with connection.cursor() as cursor:
-        cursor.execute(QUERY.format(also=also), [*params, digest(secret), now])
-        row = cursor.fetchone()
-    if row is None:
+        cursor.execute(QUERY.format(also=also), {"digest": digest(secret), **params})
+        expires_at, *row = cursor.fetchone() or [None]
+    # Both databases answer in UTC, but SQLite does not say so.
+    if not row or (expires_at and expires_at.replace(tzinfo=UTC) <= timezone.now()):
         raise AuthenticationFailed("The token is unknown, expired or revoked.")
     tenant, member, name, member_role, role, token, prompts, environments, memory, value = row
     actor = Actor(

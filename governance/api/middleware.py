@@ -23,6 +23,11 @@ def api_shortcut(get_response: Handler) -> Handler:
             return get_response(request)
         match = request.resolver_match = resolve(request.path_info)
         response = match.func(request, *match.args, **match.kwargs)
-        return response.render() if isinstance(response, SimpleTemplateResponse) else response
+        if isinstance(response, SimpleTemplateResponse):
+            response.render()
+        # Without a length the server sends chunks, which costs both ends more.
+        if not response.streaming and response.content:
+            response["Content-Length"] = len(response.content)
+        return response
 
     return middleware

@@ -30,7 +30,7 @@ def cache_panel(request: PageRequest, gate: Gate) -> str:
 @page()
 def cache_cost(request: PageRequest, id: int) -> HttpResponse:
     gate = Gate(Change.objects.select_related("prompt__head").find(request.actor, pk=id))
-    form = Assumptions(USUAL | request.GET.dict(), auto_id="cache_%s")
+    form = Assumptions(USUAL | request.GET.dict(), auto_id="cache_%s", label_suffix="")
     context = {"form": form, "first": not gate.before.rules}
     if form.is_valid():
         assumed = form.cleaned_data

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -23,6 +23,7 @@ from rules.models.releases import PRODUCTION
 
 MAX_TEXT = 1_000_000
 MAX_MESSAGES = 10_000
+TRACE_HEADER = "Charter-Trace-Id"
 
 
 def messages() -> serializers.ListField:
@@ -82,8 +83,11 @@ def assemble_turn(
     release: int | None = None,
     subject: str | None = None,
     **request: Any,
-) -> Assembly:
-    """With `release`, the conversation is pinned, and `environment` supplies later L0 rules."""
+) -> tuple[Assembly, str]:
+    """The turn, and the id of its trace.
+
+    With `release`, the conversation is pinned, and `environment` supplies later L0 rules.
+    """
     actor.require(Permission.ASSEMBLE)
     pointer = find(actor, Wanted(slug, environment or PRODUCTION, release))
     latest = _live_since(actor, slug, environment, release) if release else None
@@ -94,8 +98,8 @@ def assemble_turn(
         assembly = bundle_at(pointer).assemble(memory=memory, latest=latest, **request)
     except RequestError as error:
         raise InvalidError(str(error)) from error
-    assembled.send(Assembly, actor=actor, release_id=pointer.release_id, assembly=assembly)
-    return assembly
+    heard = assembled.send(Assembly, actor=actor, release_id=pointer.release_id, assembly=assembly)
+    return assembly, next((trace_id for _, trace_id in heard if trace_id), "")
 
 
 def _live_since(actor: Actor, slug: str, environment: str, release: int) -> Bundle | None:
@@ -111,8 +115,12 @@ def _live_since(actor: Actor, slug: str, environment: str, release: int) -> Bund
 class AssembleEndpoint(Endpoint):
     permission = Permission.ASSEMBLE
 
-    @extend_schema(request=TurnSerializer, responses=AssemblySerializer)
+    @extend_schema(
+        request=TurnSerializer,
+        responses=AssemblySerializer,
+        parameters=[OpenApiParameter(TRACE_HEADER, location="header", response=[200])],
+    )
     def post(self, request: Request, slug: str) -> Response:
         """Route one turn, and assemble its blocks."""
-        turn = assemble_turn(slug, actor=self.actor, **self.valid(TurnSerializer))
-        return Response(turn.to_data())
+        turn, trace_id = assemble_turn(slug, actor=self.actor, **self.valid(TurnSerializer))
+        return Response(turn.to_data(), headers={TRACE_HEADER: trace_id})

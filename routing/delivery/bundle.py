@@ -4,6 +4,7 @@ from django.http import HttpResponse, HttpResponseNotModified
 from django.utils.http import parse_etags
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.renderers import BaseRenderer, JSONRenderer
 from rest_framework.request import Request
 
@@ -28,6 +29,15 @@ class ResidentText(BaseRenderer):
     format = "txt"
 
 
+class UsuallyJson(DefaultContentNegotiation):
+    """Spares the usual `Accept` headers their parsing, which takes a seventh of a read."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        if request.META.get("HTTP_ACCEPT") in (None, "*/*", JSONRenderer.media_type):
+            return renderers[0], JSONRenderer.media_type
+        return super().select_renderer(request, renderers, format_suffix)
+
+
 class PointerAuthentication(TokenAuthentication):
     """Leaves what was asked for, and the release that it means, in `request.auth`."""
 
@@ -42,8 +52,10 @@ class BundleEndpoint(Endpoint):
     permission = Permission.PULL
     authentication_classes = [PointerAuthentication]
     renderer_classes = [JSONRenderer, ResidentText]
+    content_negotiation_class = UsuallyJson
 
     @extend_schema(
+        auth=[{"token": []}],
         parameters=WHICH_RELEASE,
         responses={
             (200, "application/json"): OpenApiTypes.OBJECT,
@@ -59,8 +71,9 @@ class BundleEndpoint(Endpoint):
         as_text = isinstance(request.accepted_renderer, ResidentText)
         etag = f'"{pointer.version}{"-text" if as_text else ""}"'
         headers = {"ETag": etag, "Cache-Control": "private, no-cache"}
+        held = request.META.get("HTTP_IF_NONE_MATCH")
         # A proxy that compresses the reply weakens its ETag.
-        if {etag, f"W/{etag}", "*"} & {*parse_etags(request.META.get("HTTP_IF_NONE_MATCH", ""))}:
+        if held and {etag, f"W/{etag}", "*"} & set(parse_etags(held)):
             return HttpResponseNotModified(headers=headers)
         if as_text:
             return HttpResponse(

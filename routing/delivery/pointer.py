@@ -17,17 +17,19 @@ OF_PROMPT = """
 SELECT found.id || ' ' || found.number || '-' || found.fingerprint
 FROM rules_prompt prompt JOIN rules_release found ON found.prompt_id = prompt.id
 {join}
-WHERE prompt.tenant_id = member.tenant_id AND prompt.slug = %s AND prompt.archived_at IS NULL
+WHERE prompt.tenant_id = member.tenant_id AND prompt.slug = %(slug)s AND prompt.archived_at IS NULL
 """
 BY_ENVIRONMENT = (
     OF_PROMPT.format(
         join="JOIN rules_environment environment"
         " ON environment.prompt_id = prompt.id AND environment.release_id = found.id"
     )
-    + "AND environment.name = %s"
+    + "AND environment.name = %(environment)s"
 )
-BY_NUMBER = OF_PROMPT.format(join="") + "AND found.number = %s AND found.withdrawn_at IS NULL"
-FOR_MEMBER = "SELECT ({}) FROM governance_member member WHERE member.id = %s"
+BY_NUMBER = (
+    OF_PROMPT.format(join="") + "AND found.number = %(number)s AND found.withdrawn_at IS NULL"
+)
+FOR_MEMBER = "SELECT ({}) FROM governance_member member WHERE member.id = %(member)s"
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,9 @@ class Wanted:
         return cls(slug, number=int(release))
 
     @property
-    def subquery(self) -> tuple[str, list[str | int]]:
-        if self.number is None:
-            return BY_ENVIRONMENT, [self.slug, self.environment]
-        return BY_NUMBER, [self.slug, self.number]
+    def subquery(self) -> str:
+        """SQL whose parameters are this object's fields."""
+        return BY_ENVIRONMENT if self.number is None else BY_NUMBER
 
     @property
     def missing(self) -> NotFoundError:
@@ -68,15 +69,16 @@ class Pointer:
 
 def identify_and_find(secret: str, wanted: Wanted) -> tuple[Actor, Pointer | None]:
     """The token's actor, and the release if it exists and the token reaches it."""
-    actor, found = identify(secret, *wanted.subquery)
+    actor, found = identify(secret, wanted.subquery, **vars(wanted))
     return actor, _pointer(actor, wanted, found)
 
 
 def find(actor: Actor, wanted: Wanted) -> Pointer:
     """The same for an actor who is already known."""
-    subquery, params = wanted.subquery
     with connection.cursor() as cursor:
-        cursor.execute(FOR_MEMBER.format(subquery), [*params, actor.member_id])
+        cursor.execute(
+            FOR_MEMBER.format(wanted.subquery), {"member": actor.member_id, **vars(wanted)}
+        )
         [found] = cursor.fetchone()
     if (pointer := _pointer(actor, wanted, found)) is None:
         raise wanted.missing

@@ -24,14 +24,14 @@ from rules.models.releases import STAGING
 class SecretKeyAuthentication(BasicAuthentication):
     """The secret key is a Charter token. The public key may be anything."""
 
-    def authenticate_credentials(  # type: ignore[override]
+    def authenticate_credentials(
         self, userid: str, password: str, request: Any = None
     ) -> tuple[Actor, Any]:
         return identify(password.strip())
 
 
 class SecretKeyScheme(BasicScheme):
-    target_class = SecretKeyAuthentication
+    target_class = f"{__name__}.SecretKeyAuthentication"
     name = "secretKey"
     priority = 1
 
@@ -70,7 +70,7 @@ class PromptEndpoint(LangfuseEndpoint):
         if scenario:
             if scenario not in {each.key for each in bundle.catalogue.scenarios}:
                 raise NotFoundError("The prompt has no such scenario.")
-            if any(rule.scenario == scenario for rule in bundle.catalogue.rules):
+            if any(r.scenario == scenario and not r.resident for r in bundle.catalogue.rules):
                 parts.append(bundle.load_spec(scenario))
         return Response(
             {

@@ -38,11 +38,10 @@ class TurnForm(forms.Form):
         label="Connected sources", required=False, widget=forms.CheckboxSelectMultiple
     )
     phase = forms.ChoiceField(choices=PHASES)
-    memory = forms.BooleanField(
-        label="Add sample memory",
-        label_suffix="",
+    memory = forms.ChoiceField(
+        choices=[("", "None"), ("sample", "A made-up person's")],
         required=False,
-        help_text="Of a made-up person. Real memory is never shown here.",
+        help_text="Real memory is never shown here.",
     )
     api = choice(BUILDERS, label="Provider")
     model = forms.CharField(
@@ -55,7 +54,8 @@ class TurnForm(forms.Form):
         fields["version"].choices = list(versions.items())
         named = [name for name in entry_points(catalogue) if name]
         fields["entry_point"].widget.choices = [("", "Any other"), *_choices(named)]
-        sources = {s for each in (*catalogue.scenarios, *catalogue.tools) for s in each.sources}
+        sources = {name for scenario in catalogue.scenarios for name in scenario.sources}
+        sources |= {name for tool in catalogue.tools for name in tool.sources}
         fields["sources"].widget.choices = _choices(sources)
         if not named:
             del fields["entry_point"]

@@ -10,14 +10,14 @@ import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 import psutil
 
 from charter_client import Bundle
 from tests.benchmarks.harness import free_port, fresh_postgres, go_live, milliseconds, serving, wrk
+from tests.shared_data import SHARED
 
-PEER = Path(__file__).parents[3] / "shared/tools/phoenix_peer.py"
+PEER = SHARED / "tools/phoenix_peer.py"
 PROMPT = "".join(
     f"Step {n}: check the order, and tell the customer what you found and what comes next.\n\n"
     for n in range(70)

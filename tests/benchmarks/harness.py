@@ -18,10 +18,10 @@ import httpx
 import psutil
 import psycopg
 
-from tests.workflow import ANSWERS, EXCEPTION, codes
-
 CHARTER = Path(sys.executable).with_name("charter")
 PATIENCE_SECONDS = 120
+ANSWERS = dict.fromkeys(("necessity", "effectiveness", "retirement"), "It is a benchmark.")
+EXCEPTION = {"reason": "It is a benchmark.", "expires_on": "2099-01-01"}
 
 
 def free_port():
@@ -105,10 +105,13 @@ def serving(*, database_url="", workers=1):
 def go_live(admin, slug, change):
     """As a team's only admin, take a change, as the API returned it, to production."""
     path = f"changes/{change['id']}"
-    admin.patch(path, json={"answers": ANSWERS})
-    eventually(lambda: "checking" not in codes(admin.get(path).json()))
-    change = admin.get(path).json()
-    if "budget" in codes(change):
+
+    def blockers():
+        return {blocker["code"] for blocker in admin.get(path).json()["blockers"]}
+
+    eventually(lambda: "checking" not in blockers())
+    change = admin.patch(path, json={"answers": ANSWERS}).json()
+    if "budget" in blockers():
         admin.post(f"{path}/exception", json=EXCEPTION)
     admin.post(f"{path}/approve", json={"revision": change["revision"]})
     release = admin.post(f"{path}/merge").json()["release"]

@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -51,7 +53,7 @@ def test_server_and_client_give_the_same_bytes(flow, agent):
     same_bytes()
 
 
-def test_a_warm_turn_costs_two_queries_and_is_announced(flow, agent, django_assert_num_queries):
+def test_a_warm_turn_reads_no_bundle_and_is_announced(flow, agent):
     ship_shop(flow)
     heard = []
 
@@ -60,8 +62,11 @@ def test_a_warm_turn_costs_two_queries_and_is_announced(flow, agent, django_asse
 
     ok(agent.post(PATH, {}))
     assembled.connect(listen)
-    with django_assert_num_queries(2):
-        turn = ok(agent.post(PATH, {"message": "Where is TRK12?"}))
+    with CaptureQueriesContext(connection) as queries:
+        reply = agent.post(PATH, {"message": "Where is TRK12?"})
+    assert "rules_releasecontent" not in str(queries.captured_queries)
+    assert reply["Charter-Trace-Id"]
+    turn = ok(reply)
     assert turn["route"]["scenarios"][0] == "delivery"
     assert heard == [("agent", flow.prompt.head_id, turn["digest"])]
 

@@ -1,8 +1,12 @@
+import os
+import subprocess
+
 import pytest
 from django.urls import reverse
 
 from charter_client.starter import starter_packs
 from rules.releases.publishing import count_tokens
+from tests.benchmarks.harness import CHARTER
 from tests.routing.shop import ship_shop
 from tests.workflow import add, edit
 
@@ -68,3 +72,10 @@ def test_the_whole_pack_opens_a_change_that_passes_review(flow, author):
 def test_choosing_no_starter_rule_opens_nothing(flow, author):
     assert "Choose at least one rule." in author.post(STARTER, {}).text
     assert not flow.prompt.changes.exists()
+
+
+def test_a_table_of_models_that_cannot_be_read_stops_the_start(tmp_path):
+    env = os.environ | {"CHARTER_MODELS_FILE": str(tmp_path / "absent.toml")}
+    result = subprocess.run([CHARTER, "migrate"], env=env, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert result.stderr.startswith("CHARTER_MODELS_FILE")

@@ -28,7 +28,7 @@ def test_it_shows_the_turn_that_the_api_assembles(flow, author):
 
 def test_blocks_stand_between_the_caches_boundaries(flow, author):
     ship_shop(flow, add("long", "Explain every step of the order to the customer. " * 60))
-    page = author.post(URL, {"message": "TRK12 train", "memory": "on", "model": "claude"})
+    page = author.post(URL, {"message": "TRK12 train", "memory": "sample", "model": "claude"})
     names = [[part.name for part in stretch.parts] for stretch in page.context["stretches"]]
     assert names == [["tools", "core"], ["memory"], ["message"], ["matched", "recall"]]
     assert page.text.count("Cacheable up to here") == 3

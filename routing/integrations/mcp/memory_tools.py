@@ -10,6 +10,7 @@ from memory.search.finding import search_files
 from routing.integrations.mcp.connection import current
 
 T = TypeVar("T")
+Tools = tuple[Callable[..., str], ...]
 Kind = Literal["", "identity", "preference", "domain"]
 QUESTIONS_SHOWN = 20
 
@@ -86,5 +87,5 @@ def _outcome(written: writes.Written) -> str:
     return f"{outcome}\n{_data(' '.join(written.notes), '')}".strip()
 
 
-READS = (memory_context, memory_search, memory_read, memory_questions)
-WRITES = (memory_write, memory_append, memory_replace, memory_delete, memory_answer)
+READS: Tools = (memory_context, memory_search, memory_read, memory_questions)
+WRITES: Tools = (memory_write, memory_append, memory_replace, memory_delete, memory_answer)

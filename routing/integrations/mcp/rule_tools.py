@@ -1,5 +1,7 @@
 """Tools that read a release. Each docstring is what the model is told about the tool."""
 
+from collections.abc import Callable
+
 from charter_client.facts import facts_text
 from routing.delivery.facts import FACTS_A_PAGE, current_facts, fetched_at
 from routing.delivery.pointer import bundle_at
@@ -22,4 +24,4 @@ def look_up_facts(query: str) -> str:
     return facts_text({"fetched_at": fetched_at(), "results": [fact.to_data() for fact in facts]})
 
 
-READS = (read_core, load_spec, look_up_facts)
+READS: tuple[Callable[..., str], ...] = (read_core, load_spec, look_up_facts)
