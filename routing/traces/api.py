@@ -11,7 +11,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from governance.api.views import Endpoint
-from governance.errors import InvalidError
 from governance.roles import Permission
 from routing.traces import verdicts
 from routing.traces.intake import send_traces
@@ -23,6 +22,10 @@ from rules.api.base import RulesEndpoints
 from rules.notices import resident_steps
 
 MAX_LISTED = 500
+
+
+class UnreadBatchSerializer(serializers.Serializer):
+    traces = serializers.ListField()
 
 
 class RefusalSerializer(serializers.Serializer):
@@ -75,6 +78,7 @@ class MetricsSerializer(PeriodSerializer):
     out_of_bounds_rate = serializers.FloatField(allow_null=True)
     attribution_seconds = serializers.FloatField(allow_null=True)
     traces = serializers.IntegerField()
+    open_incidents = serializers.IntegerField()
     simulated = serializers.BooleanField(help_text="Whether any figure has simulated traffic.")
     basis = serializers.DictField(help_text="For each metric, what it rests on.")
     daily = serializers.DictField(help_text="For each metric, its value on each day with data.")
@@ -90,10 +94,7 @@ class Intake(Endpoint):
 
         The good traces of a batch are kept. If it has none, the first refusal is the reply.
         """
-        reports = request.data.get("traces")
-        if not isinstance(reports, list):
-            raise InvalidError("Send a list of traces, as `traces`.", field="traces")
-        receipt = send_traces(reports, actor=self.actor)
+        receipt = send_traces(self.valid(UnreadBatchSerializer)["traces"], actor=self.actor)
         if receipt.refused and not receipt.accepted:
             raise receipt.refused[0]
         refused = [{"index": i, "detail": error.message} for i, error in receipt.refused.items()]

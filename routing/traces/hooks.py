@@ -1,9 +1,10 @@
 from governance.alerts.digest import sections
 from governance.alerts.watching import watches
+from governance.demo import builders
 from governance.signals import audited
 from governance.web.navigation import Link
 from routing.delivery.signals import assembled
-from routing.traces import measures, notices
+from routing.traces import demo, measures, notices
 from routing.traces.metrics import providers
 from routing.traces.pages import senders_panel
 from routing.traces.served import trace_assembly
@@ -31,3 +32,4 @@ reasons.add(notices.never_loaded, order=20)
 
 tabs.add(Link("Metrics", "metrics"), order=60)
 release_panels.add(senders_panel)
+builders.add(demo.build, order=70)

@@ -55,8 +55,9 @@ def take_in(reports: Iterable[Any], actor: Actor, *, simulated: bool = False) ->
 @transaction.atomic
 def _store(prompt_id: int, traces: list[Trace], sender: str) -> int:
     lock_traces(prompt_id)
-    earlier = Trace.objects.filter(prompt=prompt_id, uid__in=[trace.uid for trace in traces])
-    known = {trace.uid: trace for trace in earlier}
+    # By id alone: given the prompt, a planner with old statistics walks all of its traces.
+    earlier = Trace.objects.filter(uid__in=[trace.uid for trace in traces])
+    known = {trace.uid: trace for trace in earlier if trace.prompt_id == prompt_id}
     additions = Additions()
     new, completed = [], []
     for trace in traces:

@@ -1,6 +1,7 @@
 """Traces, and the running totals that outlive them. No field holds the text of a message."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import models
 from django.utils.crypto import salted_hmac
@@ -10,6 +11,8 @@ from rules.models.prompts import PromptPart
 
 TRACES_KEPT_FOR = timedelta(days=30)
 TALLIES_KEPT_FOR = timedelta(days=400)
+UNCHECKED: dict[str, Any] = {"db_index": False, "db_constraint": False}
+"""Prompts and releases are never deleted, and checking two keys for each trace slows intake."""
 
 
 def conversation_digest(prompt_id: int, conversation: str) -> str:
@@ -21,16 +24,16 @@ def conversation_digest(prompt_id: int, conversation: str) -> str:
 class Trace(PromptPart):
     """One assembled turn. It is pruned, so what must last copies from it and keeps no key to it."""
 
-    prompt = models.ForeignKey("rules.Prompt", models.CASCADE, db_index=False, related_name="+")
-    release = models.ForeignKey("rules.Release", models.CASCADE, db_index=False, related_name="+")
+    prompt = models.ForeignKey("rules.Prompt", models.CASCADE, related_name="+", **UNCHECKED)
+    release = models.ForeignKey("rules.Release", models.CASCADE, related_name="+", **UNCHECKED)
     uid = models.CharField("id", max_length=200)
     """The sender's own id, unique within the prompt."""
     at = models.DateTimeField()
     conversation = models.CharField(max_length=32, blank=True)
     rules = models.JSONField(null=True)
     """The keys loaded beyond the release's resident text; None if the sender did not say."""
-    blocks = models.JSONField(default=list)
-    """The `name`, `length` and `hash` of each."""
+    block_lines = models.TextField(blank=True)
+    """The name, length and hash of each block. Not JSON, whose quoting slows bulk inserts."""
 
     api = models.CharField(max_length=20, blank=True)
     input = models.PositiveBigIntegerField(null=True)
@@ -43,7 +46,7 @@ class Trace(PromptPart):
     simulated = models.BooleanField(default=False)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["prompt", "uid"], name="one_trace_an_id")]
+        constraints = [models.UniqueConstraint(fields=["uid", "prompt"], name="one_trace_an_id")]
         indexes = [
             models.Index(fields=["prompt", "at"]),
             models.Index(fields=["conversation"]),
@@ -51,6 +54,11 @@ class Trace(PromptPart):
 
     def __str__(self) -> str:
         return f"{self.prompt} trace {self.uid}"
+
+    @property
+    def blocks(self) -> list[dict[str, Any]]:
+        lines = (line.split(" ") for line in self.block_lines.splitlines())
+        return [{"name": name, "length": int(size), "hash": digest} for name, size, digest in lines]
 
     @property
     def loaded_rules(self) -> list[str]:

@@ -41,7 +41,7 @@ class Reader:
             release_id=release.pk,
             uid=report.id,
             at=self._time(report.at),
-            blocks=[vars(block) for block in report.blocks or ()],
+            block_lines="\n".join(f"{b.name} {b.length} {b.hash}" for b in report.blocks or ()),
             api=report.api if report.api in FIELDS else "",
             simulated=self._simulated,
         )
