@@ -1,10 +1,14 @@
 from django.core.exceptions import ImproperlyConfigured
 
 from charter_client.providers.models import model_table
+from governance.signals import audited
 from governance.web.navigation import Link
 from routing.authoring.cache_cost import cache_panel
 from routing.authoring.starter import starter_panel
+from routing.snapshots import follow_releases
 from rules.pages.frame import change_panels, document_panels, tabs
+
+audited.connect(follow_releases)
 
 tabs.add(Link("Playground", "playground"), order=25)
 document_panels.add(starter_panel, order=10)

@@ -55,7 +55,7 @@ class BundleEndpoint(Endpoint):
     content_negotiation_class = UsuallyJson
 
     @extend_schema(
-        auth=[{"token": []}],
+        auth=[{"token": []}],  # type: ignore[list-item]
         parameters=WHICH_RELEASE,
         responses={
             (200, "application/json"): OpenApiTypes.OBJECT,

@@ -14,7 +14,15 @@ from contextlib import ExitStack, contextmanager
 import psutil
 
 from charter_client import Bundle
-from tests.benchmarks.harness import free_port, fresh_postgres, go_live, milliseconds, serving, wrk
+from tests.benchmarks.harness import (
+    cpu_seconds,
+    free_port,
+    fresh_postgres,
+    go_live,
+    milliseconds,
+    serving,
+    wrk,
+)
 from tests.shared_data import SHARED
 
 PEER = SHARED / "tools/phoenix_peer.py"
@@ -25,6 +33,7 @@ PROMPT = "".join(
 ROUNDS = 3
 SCENARIOS = 150
 RULES = 1_000
+TURNS = 500
 
 
 @contextmanager
@@ -78,7 +87,7 @@ def large_prompt():
         yield {"rule": rule | ({"priority": "P1-CORE"} if n < 50 else loaded)}
 
 
-def assembly(admin, agent):
+def assembly(server, admin, agent):
     admin.post("prompts", json={"slug": "large"})
     change = {"title": "All", "edits": [{"op": "add", **edit} for edit in large_prompt()]}
     go_live(admin, "large", admin.post("prompts/large/changes", json=change).json())
@@ -91,6 +100,11 @@ def assembly(admin, agent):
         f"the client; {median:.2f} ms over HTTP (95th percentile {slow:.2f}), "
         f"so the endpoint adds {median - local:.2f} ms"
     )
+    before = cpu_seconds(server.process)
+    for _ in range(TURNS):
+        agent.post("prompts/large/assemble", json=request)
+    used = (cpu_seconds(server.process) - before) / TURNS * 1e3
+    print(f"  The server spends {used:.2f} ms of CPU on a turn, assembly and its trace included")
 
 
 def main():
@@ -106,7 +120,7 @@ def main():
             server.api("agent") as agent,
         ):
             bundle_reads(server, admin, agent, postgres)
-            assembly(admin, agent)
+            assembly(server, admin, agent)
 
 
 if __name__ == "__main__":
