@@ -79,9 +79,9 @@ def _send(delivery: Delivery) -> tuple[bool, str]:
         return True, "Sent"
     except CharterError as error:
         return False, error.message
-    except (httpx.HTTPError, OSError) as error:
+    except (httpx.HTTPError, OSError, ValueError) as error:
         # Not the error's own text, which may quote the URL or the receiver.
-        return False, f"It could not be reached ({type(error).__name__})."
+        return False, f"It could not be sent ({type(error).__name__})."
 
 
 def _call(delivery: Delivery, webhook: Webhook) -> tuple[bool, str]:

@@ -111,8 +111,10 @@ class Traces(RulesEndpoints):
         """List a prompt's traces, newest first, or draw a sample to judge."""
         asked = self.valid(TraceSearchSerializer, request.query_params)
         if "sample" in asked:
-            return self.listing(verdicts.sample(self.prompt, asked["sample"]), TraceSerializer)
-        return self.listing(verdicts.traces_of(self.prompt, asked["q"]), TraceSerializer)
+            traces = verdicts.sample(self.actor, self.prompt, asked["sample"])
+        else:
+            traces = verdicts.traces_of(self.actor, self.prompt, asked["q"])
+        return self.listing(traces, TraceSerializer)
 
     @extend_schema(request=TraceVerdictSerializer)
     def verdict(self, request: Request, slug: str, trace_id: str) -> Response:

@@ -11,11 +11,11 @@ from governance.demo import Demo
 from routing.traces.intake import send_traces
 from routing.traces.verdicts import give_verdict
 from rules.models import Prompt
-from rules.notices import resident_steps
+from rules.models.releases import PRODUCTION
 
 DAYS = 21
 TURNS_A_DAY = 24
-JUDGED = 42
+JUDGED = 126
 
 
 def build(demo: Demo) -> None:
@@ -29,17 +29,16 @@ def build(demo: Demo) -> None:
 
 
 def _turns(prompt: Prompt, chance: random.Random) -> Iterator[Report]:
-    steps, now = resident_steps(prompt), timezone.now()
-    on_demand = [rule.key for rule in prompt.catalogue.rules if rule.layer in ("L2", "L3")]
+    release, now = prompt.environments.get(name=PRODUCTION).release, timezone.now()
+    on_demand = [rule.key for rule in release.catalogue.rules if rule.layer in ("L2", "L3")]
     for number in range(DAYS * TURNS_A_DAY):
         at = now - timedelta(days=number / TURNS_A_DAY)
-        step = next((step for step in reversed(steps) if step.at <= at), steps[0])
         sent = chance.randint(1_500, 4_000)
         cached = round(sent * chance.uniform(0.75, 0.95)) if chance.random() < 0.85 else 0
         yield {
             "id": f"simulated-{number}",
             "prompt": prompt.slug,
-            "release": step.release,
+            "release": release.number,
             "at": at,
             "rules": chance.sample(on_demand, min(2, len(on_demand))),
             "api": "openai-chat",

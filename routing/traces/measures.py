@@ -83,7 +83,7 @@ def cache_hit_rate(prompt: Prompt, since: datetime) -> Metric:
         value=hits.value,
         basis=f"Of {hits.whole:,} input tokens, in {reported:,} of {traces:,} traces."
         if hits.days
-        else "Send traces with the provider's usage: call `record_usage` in the client.",
+        else "Send the provider's usage with each trace, as the client's record_usage does.",
         daily=hits.daily,
         simulated=rows.filter(simulated=True, with_cache__gt=0).exists(),
         related={"traces": traces},

@@ -7,6 +7,8 @@ from django.db import models
 from django.utils.crypto import salted_hmac
 
 from charter_client.render import core_rules
+from governance.roles import Actor
+from rules.models import Move
 from rules.models.prompts import PromptPart
 
 TRACES_KEPT_FOR = timedelta(days=30)
@@ -19,6 +21,14 @@ def conversation_digest(prompt_id: int, conversation: str) -> str:
     """Senders often name a conversation after its user, so only a keyed hash is kept."""
     salt = f"conversation {prompt_id}"
     return salted_hmac(salt, conversation, algorithm="sha256").hexdigest()[:32]
+
+
+def within_reach(actor: Actor, field: str = "release") -> models.Q:
+    """A token limited to environments reaches only the releases that have been live in them."""
+    if not actor.environments:
+        return models.Q()
+    moves = Move.objects.filter(environment__name__in=actor.environments)
+    return models.Q(**{f"{field}__in": moves.values("release")})
 
 
 class Trace(PromptPart):

@@ -47,7 +47,10 @@ def dashboard(request: PageRequest, prompt: Prompt) -> HttpResponse:
 @prompt_page()
 def trace_list(request: PageRequest, prompt: Prompt) -> HttpResponse:
     search, sampled = request.GET.get("q", "").strip(), "sample" in request.GET
-    traces = verdicts.sample(prompt, SAMPLE_SIZE) if sampled else verdicts.traces_of(prompt, search)
+    if sampled:
+        traces = verdicts.sample(request.actor, prompt, SAMPLE_SIZE)
+    else:
+        traces = verdicts.traces_of(request.actor, prompt, search)
     return render_prompt_page(
         request,
         prompt,

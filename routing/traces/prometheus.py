@@ -45,6 +45,8 @@ class TenantCollector(Collector):
     def _counts(self) -> Iterator[tuple[str, str, list[str], Iterable[tuple[Any, ...]]]]:
         actor = self._actor
         live = Environment.objects.visible_to(actor).filter(prompt__archived_at=None)
+        if actor.environments:
+            live = live.filter(name__in=actor.environments)
         releases = live.values_list("prompt__slug", "name", "release__number")
         yield "release", "The release that is live", ["prompt", "environment"], releases
         changes = Change.objects.visible_to(actor).filter(state=Change.State.OPEN)

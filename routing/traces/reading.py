@@ -12,9 +12,9 @@ from charter_client.render import core_rules
 from charter_client.request import RequestError
 from governance.errors import InvalidError, NotFoundError
 from governance.roles import Actor
-from routing.traces.models import TRACES_KEPT_FOR, Trace, conversation_digest
+from routing.traces.models import TRACES_KEPT_FOR, Trace, conversation_digest, within_reach
 from routing.traces.reports import TraceReport
-from rules.models import Move, Prompt, Release, Rule
+from rules.models import Prompt, Release, Rule
 
 
 class Reader:
@@ -76,10 +76,9 @@ class Reader:
         if slug not in self._prompts:
             raise NotFoundError("There is no such prompt.")
         if slug not in self._releases:
-            releases = Release.objects.filter(prompt=self._prompts[slug])
-            if names := self._actor.environments:
-                moves = Move.objects.filter(environment__name__in=names)
-                releases = releases.filter(pk__in=moves.values("release"))
+            releases = Release.objects.filter(
+                within_reach(self._actor, "pk"), prompt=self._prompts[slug]
+            )
             releases = releases.only("prompt_id", "number", "created_at", "purged_at")
             self._releases[slug] = {release.number: release for release in releases}
         if number not in self._releases[slug]:

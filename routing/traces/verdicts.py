@@ -1,37 +1,40 @@
 """Judging a sample of real answers. The transcript stays with the sender, under the trace's id."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from governance.audit.log import record
 from governance.roles import Actor, Permission
-from routing.traces.models import Trace, conversation_digest
+from routing.traces.models import Trace, conversation_digest, within_reach
 from routing.traces.tallies import Additions, lock_traces
 from rules.models import Prompt
 
 SAMPLED_FROM = timedelta(days=7)
 
 
-def traces_of(prompt: Prompt, search: str = "") -> QuerySet[Trace]:
-    """Newest first; with `search`, the trace or the conversation of that id."""
-    traces = Trace.objects.filter(prompt=prompt).select_related("release").order_by("-at")
+def traces_of(actor: Actor, prompt: Prompt, search: str = "") -> QuerySet[Trace]:
+    """With `search`, the trace or the conversation of that id."""
     if not search:
-        return traces
+        return _shown(actor, prompt=prompt)
     # A union of ids, because SQLite would answer an OR by walking the whole prompt in time order.
-    by_id = Trace.objects.filter(prompt=prompt, uid=search).values_list("pk", flat=True)
-    in_talk = Trace.objects.filter(conversation=conversation_digest(prompt.pk, search))
-    ids = by_id.union(in_talk.values_list("pk", flat=True))
-    return Trace.objects.filter(pk__in=ids).select_related("release").order_by("-at")
+    by_id = Trace.objects.filter(prompt=prompt, uid=search).values("pk")
+    in_talk = Trace.objects.filter(conversation=conversation_digest(prompt.pk, search)).values("pk")
+    return _shown(actor, pk__in=by_id.union(in_talk))
 
 
-def sample(prompt: Prompt, size: int) -> QuerySet[Trace]:
+def sample(actor: Actor, prompt: Prompt, size: int) -> QuerySet[Trace]:
     """Last week's unjudged traces, each equally likely, so that the rate is not skewed."""
-    recent = Q(prompt=prompt, at__gte=timezone.now() - SAMPLED_FROM, out_of_bounds=None)
-    drawn = list(Trace.objects.filter(recent).order_by("?").values_list("pk", flat=True)[:size])
-    return Trace.objects.filter(pk__in=drawn).select_related("release").order_by("-at")
+    recent = _shown(actor, prompt=prompt, at__gte=timezone.now() - SAMPLED_FROM, out_of_bounds=None)
+    return _shown(actor, pk__in=list(recent.order_by("?").values_list("pk", flat=True)[:size]))
+
+
+def _shown(actor: Actor, **lookup: Any) -> QuerySet[Trace]:
+    traces = Trace.objects.filter(within_reach(actor), **lookup)
+    return traces.select_related("release").order_by("-at")
 
 
 @transaction.atomic
@@ -40,7 +43,7 @@ def give_verdict(*, actor: Actor, prompt: Prompt, trace_id: str, out_of_bounds: 
     if not actor.may(Permission.TRACE):
         actor.require(Permission.AUTHOR)
     lock_traces(prompt.pk)
-    trace = Trace.objects.find(actor, prompt=prompt, uid=trace_id)
+    trace = Trace.objects.filter(within_reach(actor)).find(actor, prompt=prompt, uid=trace_id)
     additions = Additions()
     additions.of(trace).update(
         judged=int(trace.out_of_bounds is None),

@@ -5,84 +5,164 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('rules', '0001_initial'),
+        ("rules", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Intake',
+            name="Intake",
             fields=[
-                ('prompt', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='rules.prompt')),
+                (
+                    "prompt",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="rules.prompt",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Load',
+            name="Load",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=300)),
-                ('last_at', models.DateTimeField()),
-                ('prompt', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='rules.prompt')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=300)),
+                ("last_at", models.DateTimeField()),
+                (
+                    "prompt",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="rules.prompt",
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('prompt', 'name'), name='one_load')],
+                "constraints": [
+                    models.UniqueConstraint(fields=("prompt", "name"), name="one_load")
+                ],
             },
         ),
         migrations.CreateModel(
-            name='Sender',
+            name="Sender",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=300)),
-                ('last_at', models.DateTimeField()),
-                ('release', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='rules.release')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=300)),
+                ("last_at", models.DateTimeField()),
+                (
+                    "release",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="rules.release",
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('release', 'name'), name='one_sender')],
+                "constraints": [
+                    models.UniqueConstraint(fields=("release", "name"), name="one_sender")
+                ],
             },
         ),
         migrations.CreateModel(
-            name='Tally',
+            name="Tally",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('hour', models.DateTimeField()),
-                ('simulated', models.BooleanField(default=False)),
-                ('traces', models.BigIntegerField(default=0)),
-                ('with_rules', models.BigIntegerField(default=0)),
-                ('with_cache', models.BigIntegerField(default=0)),
-                ('input', models.BigIntegerField(default=0)),
-                ('cache_read', models.BigIntegerField(default=0)),
-                ('judged', models.BigIntegerField(default=0)),
-                ('out_of_bounds', models.BigIntegerField(default=0)),
-                ('release', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='rules.release')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("hour", models.DateTimeField()),
+                ("simulated", models.BooleanField(default=False)),
+                ("traces", models.BigIntegerField(default=0)),
+                ("with_rules", models.BigIntegerField(default=0)),
+                ("with_cache", models.BigIntegerField(default=0)),
+                ("input", models.BigIntegerField(default=0)),
+                ("cache_read", models.BigIntegerField(default=0)),
+                ("judged", models.BigIntegerField(default=0)),
+                ("out_of_bounds", models.BigIntegerField(default=0)),
+                (
+                    "release",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="rules.release",
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('release', 'hour', 'simulated'), name='one_tally_an_hour')],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("release", "hour", "simulated"), name="one_tally_an_hour"
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
-            name='Trace',
+            name="Trace",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('uid', models.CharField(max_length=200, verbose_name='id')),
-                ('at', models.DateTimeField()),
-                ('conversation', models.CharField(blank=True, max_length=32)),
-                ('rules', models.JSONField(null=True)),
-                ('block_lines', models.TextField(blank=True)),
-                ('api', models.CharField(blank=True, max_length=20)),
-                ('input', models.PositiveBigIntegerField(null=True)),
-                ('cache_read', models.PositiveIntegerField(null=True)),
-                ('output', models.PositiveIntegerField(null=True)),
-                ('out_of_bounds', models.BooleanField(null=True)),
-                ('simulated', models.BooleanField(default=False)),
-                ('prompt', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='rules.prompt')),
-                ('release', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='rules.release')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.CharField(max_length=200, verbose_name="id")),
+                ("at", models.DateTimeField()),
+                ("conversation", models.CharField(blank=True, max_length=32)),
+                ("rules", models.JSONField(null=True)),
+                ("block_lines", models.TextField(blank=True)),
+                ("api", models.CharField(blank=True, max_length=20)),
+                ("input", models.PositiveBigIntegerField(null=True)),
+                ("cache_read", models.PositiveIntegerField(null=True)),
+                ("output", models.PositiveIntegerField(null=True)),
+                ("out_of_bounds", models.BooleanField(null=True)),
+                ("simulated", models.BooleanField(default=False)),
+                (
+                    "prompt",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="rules.prompt",
+                    ),
+                ),
+                (
+                    "release",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="rules.release",
+                    ),
+                ),
             ],
             options={
-                'indexes': [models.Index(fields=['prompt', 'at'], name='traces_trac_prompt__ed51ab_idx'), models.Index(fields=['conversation'], name='traces_trac_convers_652051_idx')],
-                'constraints': [models.UniqueConstraint(fields=('uid', 'prompt'), name='one_trace_an_id')],
+                "indexes": [
+                    models.Index(fields=["prompt", "at"], name="traces_trac_prompt__ed51ab_idx"),
+                    models.Index(fields=["conversation"], name="traces_trac_convers_652051_idx"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("uid", "prompt"), name="one_trace_an_id")
+                ],
             },
         ),
     ]

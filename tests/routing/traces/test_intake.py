@@ -7,7 +7,7 @@ from routing.traces import served
 from routing.traces.models import Trace
 from routing.traces.pruning import prune
 from routing.traces.reports import MAX_BATCH
-from tests.routing.traces.traffic import ago, metrics, send, trace, usage
+from tests.routing.traces.traffic import ago, judge, metrics, send, trace, usage
 from tests.team import at_once
 from tests.workflow import Workflow, add, ok
 
@@ -122,7 +122,12 @@ def test_a_token_traces_only_what_it_reaches(flow, team, other_team, agent):
         (production, 2),
     ]:
         assert client.post("traces", {"traces": [trace(release=release)]}).status_code == 404
-    assert send(production, trace())["new"] == 1
+    send(production, trace(id="live"))
+    send(agent, trace(id="staged", release=2))
+    assert [each["id"] for each in ok(production.get("prompts/support/traces"))["results"]] == [
+        "live"
+    ]
+    assert judge(production, "staged", True).status_code == 404
 
 
 def test_two_tenants_may_use_one_id(other_team, agent):
@@ -144,10 +149,11 @@ def test_the_servers_own_turns_are_traced_after_the_reply(agent, monkeypatch):
     monkeypatch.setattr("charter_client.tracing.SEND_SECONDS", 3_600)
     monkeypatch.setattr(served, "batcher", batcher)
     monkeypatch.setitem(served.app.conf, "CELERY_TASK_ALWAYS_EAGER", False)
-    turn = ok(agent.post("prompts/support/assemble", {"message": "MARKER: my lamp"}))
+    reply = agent.post("prompts/support/assemble", {"message": "MARKER: my lamp"})
+    turn = ok(reply)
     assert not Trace.objects.exists()
     batcher.close()
-    kept = Trace.objects.get()
+    kept = Trace.objects.get(uid=reply["Charter-Trace-Id"])
     assert kept.loaded_rules == ["tone", "lamp"]
     assert [b["length"] for b in kept.blocks] == [len(b["text"]) for b in turn["blocks"]]
     assert "MARKER" not in stored()
