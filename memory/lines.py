@@ -50,9 +50,15 @@ def links(body: str) -> list[str]:
     return list(dict.fromkeys(LINK.findall(body)))[:MAX_LINKS]
 
 
-def resemble(one: str, other: str) -> bool:
-    first, second = set(terms(one)), set(terms(other))
-    return len(first & second) > REWORDED * len(first | second)
+def resembling(candidates: Collection[str], others: Collection[str]) -> set[str]:
+    """The candidates that read like a rewording of one of the others."""
+    theirs = [set(terms(other)) for other in others]
+    ours = {line: set(terms(line)) for line in candidates} if theirs else {}
+    return {
+        line
+        for line, words in ours.items()
+        if any(len(words & other) > REWORDED * len(words | other) for other in theirs)
+    }
 
 
 def shorten(text: str, limit: int) -> str:

@@ -4,12 +4,10 @@ import math
 from datetime import timedelta
 
 from celery.schedules import crontab
-from django.utils import timezone
 
 from governance.celery import scheduled
 from memory import upkeep
 from memory.erasure import scrubbing
-from memory.models import Subject
 
 TICK = timedelta(seconds=2)
 
@@ -31,5 +29,4 @@ def nightly_upkeep() -> None:
     upkeep.review_stale_files()
     upkeep.apply_retention()
     upkeep.drop_expired()
-    if Subject.objects.filter(erased_through__gt=timezone.now() - timedelta(days=2)).exists():
-        scrubbing.scrub(vacuum_up_to=math.inf)
+    scrubbing.scrub(vacuum_up_to=math.inf)

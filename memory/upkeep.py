@@ -1,7 +1,7 @@
 """Work that no request waits for: vectors, reviewing stale files, and the retention period."""
 
 import time
-from datetime import timedelta
+from datetime import date, timedelta
 
 from django.db import transaction
 from django.utils import timezone
@@ -100,8 +100,15 @@ def apply_retention() -> None:
                 versions, _ = old_versions.filter(subject=subject).delete()
                 record_system(tenant_id, "memory.expired", subject, files=count, versions=versions)
                 Subject.objects.filter(pk=subject.pk).update(scrub_due=True)
-        idle = Subject.objects.filter(tenant_id=tenant_id, files=None).exclude(name="")
-        idle.exclude(accesses__day__gte=limit.date()).update(name="", scrub_due=True)
+        _drop_idle_names(tenant_id, limit.date())
+
+
+def _drop_idle_names(tenant_id: int, since: date) -> None:
+    empty = Subject.objects.filter(tenant_id=tenant_id, files=None).exclude(name="")
+    idle = empty.exclude(accesses__day__gte=since)
+    for subject in idle:
+        with transaction.atomic():
+            idle.filter(pk=lock(subject).pk).update(name="", scrub_due=True)
 
 
 def drop_expired() -> None:

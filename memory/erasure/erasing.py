@@ -114,9 +114,6 @@ def _earlier_wordings(subject: Subject, keys: Collection[str]) -> set[str]:
             file_id = version_of
             current |= held
         else:
-            arrived = (later - held) & found
-            found.update(
-                old for old in held - later if any(lines.resemble(old, n) for n in arrived)
-            )
+            found |= lines.resembling(held - later, (later - held) & found)
         later = held
     return found - current

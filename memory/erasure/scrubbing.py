@@ -4,6 +4,8 @@ Deleted rows stay in the write-ahead log until it is truncated. `secure_delete` 
 database, but not the copies that SQLite left in a page when it moved them; only VACUUM does.
 """
 
+import time
+
 from django.db import OperationalError, connection
 
 from memory.models import Subject
@@ -11,14 +13,25 @@ from memory.models import Subject
 PROMPT_VACUUM_BYTES = 256 * 1024 * 1024
 """Writes wait for a VACUUM, so a larger database gets one only at night."""
 READER_WAIT_MS = 500
+QUICK_SECONDS = 0.5
+REST = 3
+"""A scrub that was not quick is followed by this many times as long for writers."""
+
+_resting_until = 0.0
 
 
 def scrub_if_due() -> None:
+    global _resting_until
+    began = time.monotonic()
+    if began < _resting_until:
+        return
     due = list(Subject.objects.filter(scrub_due=True).values_list("pk", "erased_through"))
     if due and scrub(PROMPT_VACUUM_BYTES):
         for pk, erased_through in due:
             # A subject that had more erased in the meantime stays due.
             Subject.objects.filter(pk=pk, erased_through=erased_through).update(scrub_due=False)
+        if (took := time.monotonic() - began) > QUICK_SECONDS:
+            _resting_until = time.monotonic() + REST * took
 
 
 def scrub(vacuum_up_to: float) -> bool:

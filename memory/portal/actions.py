@@ -48,6 +48,8 @@ def correct(subject: Subject, uid: UUID, digest: str, text: str) -> tuple[File, 
 @transaction.atomic
 def add(subject: Subject, text: str) -> None:
     subject, text = lock(subject), _admitted(text)
+    if not subject.name:
+        raise NotFoundError("Everything has just been erased.")
     file = store.find(subject, "profile.md") or store.new_file(subject, "profile.md")
     _save(file, lines.appended(file.body, text), text)
 

@@ -15,6 +15,8 @@ HEADING_WORDS = 1.5
 PASSAGE_WORDS = 0.2
 MEAN_SIMILARITY = 0.25
 """Each beside a weight of 1 for the best passage's similarity."""
+STAND_IN = 0.75
+"""About the similarity of a passage that has all the query's words."""
 SHORTLIST = 30
 SIMILARITY_FLOOR = 0.28
 """With no word in common, a passage less similar than this is not a match at all."""
@@ -60,7 +62,8 @@ def rank(
     in_passage = _word_scores([p for n in shortlist for p in documents[n].terms.split("\n")], words)
     relative = in_passage / (in_passage.max() or 1)
     # Words stand in for a vector that is still to come, or a new line would rank below old ones.
-    scores = PASSAGE_WORDS * relative + np.where(embedded[rows], similarity[rows], in_passage / 2)
+    meaning = np.where(embedded[rows], similarity[rows], STAND_IN * in_passage)
+    scores = PASSAGE_WORDS * relative + meaning
     scores[(in_passage == 0) & ~close[rows]] = -np.inf
 
     matches = []

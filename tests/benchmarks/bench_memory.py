@@ -85,7 +85,10 @@ def copy_subjects(numbers):
             f"SELECT updated_at, '+', {versions} FROM memory_file WHERE subject_id >= %s",
             [made[0].pk],
         )
-    connection.close()
+        sqlite = connection.vendor == "sqlite"
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)" if sqlite else "VACUUM ANALYZE")
+    # Or each write would wait for the disk to take all this.
+    os.sync()
 
 
 def measure(server, token, subjects):

@@ -21,6 +21,12 @@ def own_ledger(settings, tmp_path):
     settings.STORAGES = {**settings.STORAGES, "records": records}
 
 
+@pytest.fixture(autouse=True)
+def no_rest(monkeypatch):
+    """On a busy machine one slow scrub would put off the next."""
+    monkeypatch.setattr("memory.erasure.scrubbing.REST", 0)
+
+
 @pytest.fixture
 def model(no_model, monkeypatch):
     monkeypatch.setenv("CHARTER_EMBEDDING_MODEL", DEFAULT_MODEL)
