@@ -1,15 +1,16 @@
 """Finding the rules that cause a failure, by asking again with some of them left out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 
 Fails = Callable[[frozenset[str], int], bool]
 """Whether the answer fails with only these rules. Each number stands for another sample."""
+Shows = Callable[[frozenset[str]], bool]
 
 SAMPLES = 3
-PATIENT_SAMPLES = 6
+BATCH = 12
 MOST_CULPRITS = 5
 
 
@@ -33,20 +34,41 @@ def attribute(keys: Sequence[str], fails: Fails) -> Attribution:
     failures = sum(fails(frozenset(keys), sample) for sample in range(SAMPLES))
     if not failures:
         return Attribution(Outcome.NOT_REPRODUCED)
-    if failures == SAMPLES and (found := _search(keys, fails, 1)).outcome != Outcome.UNSTEADY:
+
+    def answers(kept: frozenset[str], batch: int) -> Iterator[bool]:
+        """A search picks culprits for their answers, so only another batch can confirm them."""
+        return (fails(kept, batch * BATCH + sample) for sample in range(BATCH))
+
+    def usually(batch: int) -> Shows:
+        return lambda kept: _usually(answers(kept, batch))
+
+    if failures == SAMPLES:
+        found = _search(keys, lambda kept: fails(kept, 0), usually(1))
+        if found.outcome != Outcome.UNSTEADY:
+            return found
+    found = _search(keys, usually(0), usually(2))
+    if found.outcome == Outcome.NO_RULE:
         return found
-    # When the failure comes and goes, one good answer clears nothing.
-    return _search(keys, fails, PATIENT_SAMPLES)
+    # Among so many varying answers some rule always looks guilty. Removing it must clearly help.
+    whole, rest = frozenset(keys), frozenset(keys).difference(found.culprits)
+    clear = found.culprits and sum(answers(whole, 3)) - sum(answers(rest, 3)) >= BATCH / 2
+    return found if clear else Attribution(Outcome.UNSTEADY)
 
 
-def _search(keys: Sequence[str], fails: Fails, tries: int) -> Attribution:
-    def shows(kept: frozenset[str]) -> bool:
-        return any(fails(kept, sample) for sample in range(tries))
+def _usually(failures: Iterable[bool]) -> bool:
+    """Sample until the evidence is clear: two failures running, or four passes.
 
-    def confirmed(kept: frozenset[str]) -> bool:
-        """The search chose the culprits for their answers, so only new samples can confirm them."""
-        return any(fails(kept, SAMPLES * tries + sample) for sample in range(max(SAMPLES, tries)))
+    The weights are about those of a sequential test of failing 70% of the time against 10%.
+    """
+    evidence = 0
+    for failed in failures:
+        evidence += 2 if failed else -1
+        if abs(evidence) >= 4:
+            break
+    return evidence > 0
 
+
+def _search(keys: Sequence[str], shows: Shows, confirmed: Shows) -> Attribution:
     sound = next((kept for kept in _starting_points(keys) if not shows(kept)), None)
     if sound is None:
         return Attribution(Outcome.NO_RULE)
@@ -74,7 +96,7 @@ def _starting_points(keys: Sequence[str]) -> Iterator[frozenset[str]]:
             yield frozenset(key for index, key in enumerate(keys) if index >> bit & 1 == side)
 
 
-def _narrow(suspects: list[str], shows: Callable[[frozenset[str]], bool]) -> frozenset[str]:
+def _narrow(suspects: list[str], shows: Shows) -> frozenset[str]:
     """The last rule of the shortest failing prefix is needed; any others come before it."""
     culprits: frozenset[str] = frozenset()
     while suspects and len(culprits) < MOST_CULPRITS:

@@ -1,6 +1,8 @@
 from django.dispatch import receiver
 
+from governance.demo import builders
 from governance.web.navigation import Link
+from routing.incidents import demo
 from routing.incidents.metric import attribution_time
 from routing.incidents.models import Search
 from routing.traces.metrics import providers
@@ -10,6 +12,7 @@ from rules.releases.purge import purging, scrub_rows
 
 tabs.add(Link("Incidents", "incidents"), order=65)
 providers.add(attribution_time, order=50)
+builders.add(demo.build, order=80)
 
 
 @receiver(purging)

@@ -49,11 +49,11 @@ class Assistant:
         route = self._route(request, bundle, without)
         if route.reply is not None:
             return Answer(route.reply, frozenset(r.key for r in route.reasons if r.kind == "rule"))
-        target = {"api": language_model.api(), "model": language_model.model(), "phase": "answer"}
+        asked = {**request, "api": language_model.api(), "model": language_model.model()}
         steps: list[dict[str, Any]] = []
         specs: set[str] = set()
         for _ in range(1 + MOST_SPEC_ROUNDS):
-            turn = bundle.assemble(**request, **target, route=route, steps=steps)
+            turn = bundle.assemble(**asked, phase="answer", route=route, steps=steps)
             reply = caller.ask(turn.request or {}, sample)
             if {call.name for call in reply.calls} != {LOAD_SPEC.key}:
                 break

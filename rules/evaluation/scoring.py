@@ -113,9 +113,10 @@ def _compared(run: Run, trials: list[Trial]) -> list[Score]:
     reached = verdicts({score.key: score.pairs for score in scores})
     for score in scores:
         score.verdict = reached[score.key]
-        if score.verdict == Verdict.INCONCLUSIVE:
-            score.cases_needed = cases_needed(score.pairs, rules=len(scores))
-        elif score.verdict == Verdict.RETIRE and score.safety:
-            # A safety rule guards against the requests that nobody thought to test.
+        # A safety rule guards against requests that nobody thought to test, so no number of
+        # cases in which it makes no difference settles anything.
+        if score.safety and score.verdict == Verdict.RETIRE:
             score.verdict = Verdict.INCONCLUSIVE
+        elif score.verdict == Verdict.INCONCLUSIVE and (score.helped or not score.safety):
+            score.cases_needed = cases_needed(score.pairs, rules=len(scores))
     return scores

@@ -67,8 +67,17 @@ def test_a_failure_that_comes_and_goes_is_rarely_blamed_on_the_wrong_rule():
         search(lambda kept: "rule-123" in kept and random.random() < 0.7)[0].culprits
         for _ in range(200)
     ]
-    assert named.count(("rule-123",)) >= 120
+    assert named.count(("rule-123",)) >= 150
     assert sum(bool(culprits) and culprits != ("rule-123",) for culprits in named) <= 10
+
+
+def test_a_culprit_is_found_among_answers_that_sometimes_fail_anyway():
+    random = Random(0)
+    named = [
+        search(lambda kept: "rule-123" in kept or random.random() < 0.1)[0].culprits
+        for _ in range(200)
+    ]
+    assert named.count(("rule-123",)) >= 170
 
 
 def test_a_model_that_fails_at_random_is_rarely_blamed_on_any_rule():

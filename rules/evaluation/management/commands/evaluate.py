@@ -32,9 +32,9 @@ class Command(RemoteCommand):
         )
         parser.add_argument("--format", choices=["text", "json"], default="text")
 
-    def handle(self, *args: Any, estimate: bool, at_least: float, **options: Any) -> None:
+    def handle(self, *args: Any, cap: int, estimate: bool, at_least: float, **options: Any) -> None:
         try:
-            run = self.start(**options | ({"cap": 0} if estimate else {}))
+            run = self.start(cap=0 if estimate else cap, **options)
             while run["state"] == "running":
                 time.sleep(POLL_SECONDS)
                 run = self.call("GET", f"runs/{run['id']}").json()
