@@ -122,6 +122,7 @@ def client_cost(server):
         for _ in range(TURNS):
             charter.record_usage(charter.trace(turn, conversation="c1"), "anthropic", USAGE)
         on_path = (time.thread_time() - began) / TURNS * 1e6
+        charter.flush()
         traced, began = TracedAssembly.of(turn), time.thread_time()
         for _ in range(TURNS):
             json.dumps(traced.report(api="anthropic", usage=USAGE))
