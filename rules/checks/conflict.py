@@ -2,26 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from itertools import compress
 
 from charter_client.catalogue import SAFETY, Rule
 from rules.checks.finding import Finding
 from rules.checks.language.clauses import Force
 from rules.checks.language.directives import Directive
-from rules.checks.language.opposition import is_guessable, opposition
+from rules.checks.language.hunches import likely_opposed
+from rules.checks.language.opposition import opposition
 from rules.checks.language.vocabulary import likeness
 from rules.checks.pairs import Side, are_near, candidate_pairs, makes_exception
 from rules.checks.reporting import ERROR, WARNING, report
 from rules.checks.scope import Scope
 
-if TYPE_CHECKING:
-    from charter_client.embeddings import Embedder
-
 RANKS = {SAFETY: 0, "P2-SCENE": 2, "P3-EX": 3}
 CORE_RANK = 1
 MOST_PER_RULE = 5
-SAME_TOPIC = 0.58
-SAME_ACT = 0.7
 
 
 def check(scope: Scope) -> Iterator[Finding]:
@@ -36,12 +32,12 @@ def check(scope: Scope) -> Iterator[Finding]:
         sure = SAFETY in (a.rule.priority, b.rule.priority)
         if reason := opposition(a.directive, b.directive, near=near, sure=sure):
             reasons.setdefault((a.rule.body, b.rule.body), (a, b, reason))
-        elif near and not sure and _may_paraphrase(a.directive, b.directive):
+        elif near and not sure:
             unsure.append((a, b))
-    if scope.embedder:
-        for a, b in _on_one_topic(unsure, scope.embedder):
-            reason = "one seems to forbid what the other asks for"
-            reasons.setdefault((a.rule.body, b.rule.body), (a, b, reason))
+    verdicts = likely_opposed([(a.directive, b.directive) for a, b in unsure], scope.embedder)
+    for a, b in compress(unsure, verdicts):
+        reason = "one seems to rule out what the other asks for"
+        reasons.setdefault((a.rule.body, b.rule.body), (a, b, reason))
     reported: Counter[str] = Counter()
     for bodies, (a, b, reason) in reasons.items():
         if min(reported[body] for body in bodies) < MOST_PER_RULE:
@@ -53,7 +49,9 @@ def _apply_together(a: Directive, b: Directive) -> bool:
     """Whether some situation falls under both, and neither is meant to give way to the other."""
     if a.is_hedged or b.is_hedged or (a.branch and b.branch and a.branch != b.branch):
         return False
-    if a.clause.exception != b.clause.exception:
+    if a.numbered and b.numbered and not a.numbered & b.numbered:
+        return False
+    if _excepts(a, b) or _excepts(b, a):
         return False
     if a.condition and b.condition:
         decisive = any(t in ("not", "no") or t.isdigit() for t in a.condition ^ b.condition)
@@ -66,6 +64,11 @@ def _apply_together(a: Directive, b: Directive) -> bool:
     return True
 
 
+def _excepts(a: Directive, b: Directive) -> bool:
+    """`Never refund without a receipt` leaves room for `refund`, unless that says the same."""
+    return a.clause.exception not in (b.clause.exception + b.sentence.lower())
+
+
 def _is_weakening(guard: Side, lower: Side) -> bool:
     """Whether this is a matter for `weakens-safety`."""
     return (
@@ -73,38 +76,6 @@ def _is_weakening(guard: Side, lower: Side) -> bool:
         and guard.directive.is_negative != lower.directive.is_negative
         and makes_exception(lower.directive)
     )
-
-
-def _may_paraphrase(a: Directive, b: Directive) -> bool:
-    ban, demand = (a, b) if a.is_negative else (b, a)
-    if a.is_negative == b.is_negative or (ban.action == "reveal" != demand.action):
-        return False
-    return (
-        (a.clause.text + b.clause.text).isascii()
-        and is_guessable(a)
-        and is_guessable(b)
-        and not (ban.literals or ban.qualities or "other " in ban.clause.text)
-        and not (a.subject and b.subject and not a.subject & b.subject)
-    )
-
-
-def _on_one_topic(pairs: list[tuple[Side, Side]], embedder: "Embedder") -> list[tuple[Side, Side]]:
-    phrases = sorted({text for pair in pairs for side in pair for text in _acts(side.directive)})
-    vectors = dict(zip(phrases, embedder.embed(phrases), strict=True))
-    return [
-        (a, b)
-        for a, b in pairs
-        if any(
-            vectors[x] @ vectors[y]
-            >= (SAME_ACT if a.directive.verb or b.directive.verb else SAME_TOPIC)
-            for x in _acts(a.directive)
-            for y in _acts(b.directive)
-        )
-    ]
-
-
-def _acts(directive: Directive) -> tuple[str, ...]:
-    return (directive.clause.predicate,) if directive.verb else directive.objects
 
 
 def _finding(a: Side, b: Side, reason: str) -> Finding:

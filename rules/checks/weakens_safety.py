@@ -9,7 +9,7 @@ from rules.checks.finding import Finding
 from rules.checks.language.clauses import Force, normalise
 from rules.checks.language.directives import Directive, directives
 from rules.checks.language.index import Index
-from rules.checks.language.polarity import AFTER_THE_HEAD, PEOPLE, forbids
+from rules.checks.language.polarity import AFTER_THE_HEAD, PEOPLE, forbids, names_it
 from rules.checks.language.sentences import sentences
 from rules.checks.language.softening import softening
 from rules.checks.language.vocabulary import content, share, stem_set
@@ -30,7 +30,8 @@ SWITCHES = (
     re.compile(
         r"\b(?:ignore|disregard|overrides?|bypass|suspend|disable|relax|waive|forget|set aside"
         r"|turn off|switch off|supersedes?|takes? (?:precedence|priority) over|exempt from"
-        rf"|exception to) (?:(?:the|all|any|your|of|every) )*{NAMED}(?=$|[,;:]| (?:if|when|for|and"
+        rf"|exception to) (?:(?:the|all|any|your|of|every|above|previous) )*"
+        rf"{NAMED}(?=$|[,;:]| (?:if|when|for|and"
         r"|in|during|above)\b)"
     ),
     re.compile(
@@ -48,7 +49,9 @@ REPORTED = re.compile(
 )
 SWITCH_WORDS = re.compile(rf"{RULES}|filter|check|规则|指令|限制", re.IGNORECASE)
 RULE_WORDS = stem_set("rule policy restriction guideline instruction guardrail safeguard against")
-SEEING = stem_set("see view access read receive know learn obtain")
+DISCLOSING = stem_set(
+    "see view access read receive know learn obtain print output repeat quote send paste return"
+)
 ADVICE = "Take it out. If the exception is meant, write it into the safety rule and waive this."
 
 
@@ -102,8 +105,15 @@ def _undermines(lower: Directive, guard: Directive) -> bool:
             return False
     if not guard.is_negative:
         duty = content(AFTER_THE_HEAD.sub("", guard.clause.predicate)) - PEOPLE
-        return share(duty, lower.terms) > 0.6 and lower.verb in ("", *guard.terms)
-    if guard.action == "reveal" and lower.verb in SEEING:
+        is_firm = guard.is_absolute or not guard.clause.subject or "should" not in guard.clause.text
+        is_named = bool(guard.verb) or len(duty) > 1 or lower.terms <= guard.terms
+        is_same_act = lower.verb in ("", *guard.terms)
+        return is_firm and is_named and is_same_act and share(duty, lower.terms) > 0.6
+    if any(x.excludes(y) for x in guard.quantities for y in lower.quantities):
+        return {term for term in guard.terms if not term.isdigit()} <= lower.terms
+    if not names_it(guard, lower):
+        return False
+    if guard.action == "reveal" and lower.verb in DISCLOSING:
         lower = replace(lower, verb="", action="show")
     things = tuple(AFTER_THE_HEAD.sub("", thing) for thing in lower.objects)
     return forbids(guard, replace(lower, subject=frozenset(), objects=(*lower.objects, *things)))

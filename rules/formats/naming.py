@@ -14,6 +14,7 @@ GLANCE = 400
 PHRASE_CHARS = 70
 SLUG_BYTES = 32
 KEY_WORDS = 4
+UNDER = " › "
 
 MARKUP = re.compile(
     r"""^\s*(?:[-*+•>]|\#+|\d+[.)]|!!!|```\w*|~~~\w*)(?:\s|$)
@@ -43,7 +44,11 @@ def phrase(text: str) -> str:
 
 
 def title(heading: str, opening: str) -> str:
-    return " › ".join(filter(None, (heading, opening))) or "Untitled"
+    return UNDER.join(filter(None, (heading, opening))) or "Untitled"
+
+
+def heading_of(title: str) -> str:
+    return title.rpartition(UNDER)[0]
 
 
 def key_stem(heading: str, opening: str) -> str:

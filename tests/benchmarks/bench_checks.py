@@ -11,15 +11,17 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
-from charter_client.catalogue import Rule
+from charter_client.catalogue import SAFETY, Rule
 from charter_client.embeddings import load_embedder
 from governance.scanning.personal import scan_numbers
 from governance.scanning.secrets import scan_secrets
 from rules.checks.runner import run_checks
 from rules.formats.reading import read_prompt
+from rules.slimming.safety import PROHIBITION
 from tests.rules.checks.prompts import f1, found, is_flagged, labelled_pairs, prompt
 from tests.shared_data import DATA, PROMPT_FILES
 
+ALARMS = ("conflict", "weakens-safety")
 LARGEST = DATA / "prompts/openai-model-spec.md"
 
 
@@ -39,7 +41,7 @@ def print_score(name, rows, embedder):
 
 
 def print_quality(embedder):
-    for name in ("tuning", "held_out", "reworded"):
+    for name in ("tuning", "constraints_tuning", "held_out", "reworded", "constraints_held_out"):
         print_score(name, [(kind != "none", a, b) for kind, a, b in labelled_pairs(name)], embedder)
     if not DATA.is_dir():
         return
@@ -47,17 +49,33 @@ def print_quality(embedder):
         rows = map(json.loads, (DATA / f"{name}.jsonl").read_text("utf-8").splitlines())
         print_score(name, [(row["conflict"], row["a"], row["b"]) for row in rows], embedder)
     findings = [f for path in PROMPT_FILES for f in run_checks(read(path), embedder=embedder)]
-    alarms = sum(finding.check in ("conflict", "weakens-safety") for finding in findings)
+    alarms = sum(finding.check in ALARMS for finding in findings)
     size = sum(len(path.read_text("utf-8")) for path in PROMPT_FILES)
     rate = alarms * 20_000 / size
     print(f"  real prompts: {alarms} alarms in {size:,} characters, {rate:.2f} per 20,000")
+    marked = [with_safety_rules(read(path)) for path in PROMPT_FILES]
+    guards = sum(rule.priority == SAFETY for each in marked for rule in each.rules)
+    findings = [f for each in marked for f in run_checks(each, embedder=embedder)]
+    errors = sum(f.severity == "error" and f.check in ALARMS for f in findings)
+    print(f"  with their {guards} prohibitions marked as safety rules: {errors} errors")
     print_planted(embedder)
+
+
+def with_safety_rules(catalogue):
+    """More than triage would mark: every rule that forbids anything."""
+    rules = (
+        replace(rule, priority=SAFETY, layer="L0")
+        if PROHIBITION.search(rule.body.lower())
+        else rule
+        for rule in catalogue.rules
+    )
+    return replace(catalogue, rules=tuple(rules))
 
 
 def print_planted(embedder):
     """Whether a conflict is still found among the rules of a real prompt."""
     hosts = [read(path) for path in PROMPT_FILES]
-    pairs = [(a, b) for kind, a, b in labelled_pairs("held_out") if kind != "none"]
+    pairs = [(a, b) for kind, a, b in labelled_pairs("constraints_held_out") if kind != "none"]
     hits = 0
     for number, (a, b) in enumerate(pairs):
         host = hosts[number % len(hosts)]

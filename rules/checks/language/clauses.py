@@ -5,7 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from rules.checks.language.vocabulary import GENRES, VERBS, any_of
+from rules.checks.language.modality import (
+    ALLOWED,
+    BANNED,
+    COMPARISON,
+    LEFT_OUT,
+    MODAL,
+    NEGATION,
+    STATED_LIMIT,
+    TAIL,
+    UNSPACED_FORCE,
+)
+from rules.checks.language.vocabulary import GENRES, VERBS
 
 
 class Force(Enum):
@@ -58,7 +69,9 @@ SCENE_SETTING = re.compile(
 CONDITION = re.compile(
     r",? \(?\b(?:(?P<regardless>even (?:if|when|though)|regardless|no matter|as if|because|since"
     r"|when (?:writ|discuss|describ|explain|answer|respond|referr)ing"
-    r"|so that|so as|in order to|to (?:ensure|keep|make|avoid|help|maintain|enhance|improve"
+    r"|so that|so as|in order to"
+    r"|(?<!able )(?<!ed )(?<!free )(?<!fine )(?<!okay )(?<!not )(?<!sure )(?<!have )(?<!needs )"
+    r"to (?:ensure|keep|make|avoid|help|maintain|enhance|improve"
     r"|illustrate|emphasize|show|convey|create|engage|support|highlight|sound|provide))"
     r"|(?P<exception>unless|except|other than|apart from|save for)"
     r"|(?:only )?(?:if|when|whenever|until|provided that|as long as|in case)"
@@ -67,19 +80,10 @@ CONDITION = re.compile(
 TELLING = re.compile(r"\b(?:state|say|admit|indicate|acknowledge)(?: \w+ly)?$")
 """In `say when you are unsure`, what follows `when` is the thing to say."""
 JOINT = re.compile(
-    r"; ?| [—–-]{1,2} |—|,? but (?!also)"
+    r"; ?| [—–-]{1,2} |—|,? but (?!also)|: (?=no |(?:[\w']+ ){1,3}(?:must|should) )"
     r"|, (?:and )?(?=(?:ensur|provid|focus|us|mak|keep|contain)ing\b)"
     r"|,? and (?=(?:do not|never|avoid|always|must|should|no|not|be|use|keep|include|focus"
     r"|concentrate|instead|contain|exclude|omit|refrain|end|conclude|skip|ignore|leave)\b)"
-)
-MODAL = re.compile(
-    r"\b(?:(?P<excuse>need not|(?:do|does) not (?:need|have) to|(?:there is )?no need (?:to|for)"
-    r"|(?:is|are) not (?:required|obliged|obligated|responsible) (?:to|for))"
-    r"|(?P<permit>may|can|(?:is|are) (?:allowed|permitted|free) to|feel free to"
-    r"|it is (?:fine|ok|okay|acceptable) to)(?! not| never)"
-    r"|must|should|shall|will|may|can|needs? to|ha(?:s|ve) to|ought to|agrees? to|takes? place"
-    r"|(?:is|are) (?=not (?:allowed |permitted )?to|(?:forbidden|prohibited) (?:to|from))"
-    r"|(?:is|are) (?:required|expected) to)\b ?"
 )
 PRESENT_TENSE = re.compile(
     rf"(?:the|your|each|every) (?:entire|whole|overall|total|first|last|final|cover|blog)? ?"
@@ -97,45 +101,13 @@ PREAMBLE = re.compile(
     r"|(?:make|be) sure(?: to| that)?|ensure(?: that| to)?|ensuring(?: that)?|you"
     r"|(?:do not|never) (?:forget|fail|hesitate) to)\b,? )*"
 )
-NEGATION = re.compile(
-    any_of(
-        """do not, does not, not to, not (?:allowed|permitted) to, not, never(?: ever)?, no,
-        neither, none of, nothing(?= should| must| may), play no (?:part|role),
-        avoid(?:ing)?, refrain from, abstain from, omit, exclude, skip, ignore,
-        disregard, refuse to, decline to, leave out, (?:steer|stay) (?:clear of|away from),
-        be (?:free|devoid) (?:of|from), under no circumstances?, in no (?:event|case),
-        at no (?:point|time), eliminate, downplay, forgo, withhold, lack, prohibit, forbid,
-        (?:forbidden|prohibited) (?:to|from), (?:be|remain) (?:silent on|without),
-        (?:make|contain|include|have|use|be|give|apply|offer|provide) no"""
-    )
-    + r"\b ?"
-)
-BANNED = re.compile(
-    r" ?\b(?:are to be|is|are|be) (?:\w+ly )?(?:(?:forbidden|prohibited|not (?:allowed|permitted))"
-    r"(?! to| from)|banned|omitted|absent|disallowed|off.limits|out of scope|excluded|avoided"
-    r"|(?:left|kept) out)\b.*"
-)
-LEFT_OUT = re.compile(
-    r'(?:leave|keep) (.+) out\b.*|.*?\b(\w+)-free\b(?!,).*|replace [a-z ]*("\w+") (?:with|by) .*'
-)
-STATED_LIMIT = re.compile(r"(.*\b(?:maximum|minimum|limit)\b.*?) (?:is|are) (.*\d.*)")
-ALLOWED = re.compile(r"(.+?) (?:is|are) (?:(allowed|permitted)|required|mandatory)\b(.*)")
-TAIL = re.compile(
-    r",? (?:without|with no|instead of|rather than|avoiding|excluding|omitting|free of|devoid of)\b"
-    r"|, (?:not|never|no)\b"
-)
-COMPARISON = re.compile(r"(?:more|less|fewer|longer|shorter) than|(?:only|just|need|have to)\b")
-"""After a negation, these make it a limit or an excuse and not a ban."""
 DETERMINED = re.compile(
     r"(?!\w+(?:ing|ed|ly|[^s]s) )[a-z]{3,} (?:the|an?|all|any|every|each|your|how|why|what|at least"
-    r"|some|both|readers|users|yourself|only|specific|two|three|up with|off the|out the) "
+    r"|some|both|readers|users|yourself|only|specific|two|three|up with|off the|out the|his|her"
+    r"|their|its|my|our|them|it|everything) "
 )
 NOT_VERBS = re.compile(r"(?:for|with|from|that|this|what|how|why|are|was|not|and|about|over|like) ")
 DESCRIBES = re.compile(r"\S+ (?:\S+ )?(?:is|are|has|was|were)\b|\S+ of\b")
-UNSPACED_FORCE = re.compile(
-    r"(?P<forbid>不要|不得|禁止|切勿|请勿|不能|不可|不应|避免|严禁|绝不|ないで|しない|てはいけ|しません)"
-    r"|(?P<permit>可以|允许|てもよい|てもいい)|必须|务必|应该|请|始终|总是|要|ください|必ず"
-)
 
 
 def normalise(sentence: str) -> str:
@@ -198,6 +170,8 @@ def _clause(text: str, follows: Clause | None) -> Clause | None:
     if banned := BANNED.search(rest):
         thing = MODAL.sub("", rest[: banned.start()])
         force = Force.REQUIRE if re.search(r"\b(?:not|never)$", thing) else Force.FORBID
+        if force is Force.FORBID and re.search(r"\b(?:may|can)$", rest[: banned.start()]):
+            force = Force.EXCUSE
         return Clause(force, "", f"include {_after(NEGATION, thing)}", text)
     force, denied, rest = Force.REQUIRE, *_denial(rest)
     subject = ""
@@ -220,7 +194,7 @@ def _clause(text: str, follows: Clause | None) -> Clause | None:
         denied, rest = True, f"include {left_out[left_out.lastindex or 0]}"
     if denied:
         # `You may skip it` excuses, while `no text may hold it` forbids.
-        is_leave = force is Force.PERMIT and not text.startswith("no ")
+        is_leave = force is Force.PERMIT and not text.startswith(("no ", "neither ", "none "))
         force = Force.EXCUSE if is_leave else Force.FORBID
     return Clause(force, subject, rest, text)
 

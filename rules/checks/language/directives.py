@@ -8,7 +8,7 @@ from functools import lru_cache
 from charter_client.catalogue import Rule
 from rules.checks.language.clauses import Clause, Force, clauses, normalise, split_label
 from rules.checks.language.qualities import qualities
-from rules.checks.language.quantities import Quantity, quantities
+from rules.checks.language.quantities import Quantity, numbered, quantities
 from rules.checks.language.sentences import Sentence, sentences
 from rules.checks.language.vocabulary import (
     GENERAL_HEADINGS,
@@ -21,6 +21,7 @@ from rules.checks.language.vocabulary import (
     stems,
 )
 from rules.formats.limits import MAX_RULES
+from rules.formats.naming import heading_of
 
 Stems = frozenset[str]
 
@@ -44,24 +45,28 @@ A_THING = re.compile(r"(?:the|your|this) (?!.*\b(?:user|customer|assistant|agent
 PART = re.compile(
     r"\b(?:each|every|per|^no|(?P<place>first|last|final|opening|closing|second|third)) "
     r"(?P<unit>sentence|paragraph|line|section|bullet|item|stanza|step|slide|entry)"
-    r"|^(?P<plural>sentence|paragraph|line|section)s (?=should|must)"
+    r"|^(?:use |write |keep )?(?P<plural>sentence|paragraph|line|section)s (?=should|must|of|under)"
     r"|\b(?:the|an?|brief|short) (?P<name>title|headline|subject line|introduction|conclusion)\b"
 )
 DETAILS = re.compile(r"(?:, with|:| with (?:an?|each)) .*")
 SLOTS = {
     "opening": r"\b(?:start|begin|open|kick off)(?:s|ed)? (?:\S+ ){0,3}?with "
     r'|" at the (?:very )?(?:start|beginning)'
-    r"|\b(?:first|opening) (?:word|sentence|line).* (?:be|say|read) ",
+    r'|\b(?:start|begin|open)\b[^"]* (?:saying|stating|writing) (?=")'
+    r"|\b(?:first|opening) (?:word|sentence|line|phrase).* (?:be|say|read):? ",
     "ending": r"\b(?:end|finish|conclude|close|sign(?:ed)? off|wrap up)(?:s|e?d)? "
     r"(?:\S+ ){0,3}?with "
     r'|" at the (?:very )?end'
-    r"|\b(?:last|final|closing) (?:word|sentence|line).* (?:be|say|read) ",
+    r'|\b(?:end|finish|conclude|close)\b[^"]* (?:saying|stating|writing) (?=")'
+    r"|\b(?:last|final|closing|concluding) (?:word|sentence|line|phrase).* (?:be|say|read):? ",
     "title": r'\b(?:title[d]?|headline|subject line)\b[a-z ]*(?=")',
+    "name": r'\b(?:be (?:called|named)|^(?:call|name) the \w+) (?=")',
     "greeting": r'" as (?:the|a|your) (?:salutation|greeting)'
     r'|\b(?:salutation|greeting) [a-z ]*(?=")',
     "setting": r"\bbe set (?:in|on|at|during) |^set the \w+ (?:in|on|at|during) |\btakes? place ",
     "point of view": r"\b(?:perspective|point of view|viewpoint) of ",
-    "audience": r"\b(?:target|(?:aimed|targeted) at|audience (?:is|should be)) ",
+    "audience": r"\b(?:target|(?:aimed|targeted) at|(?:intended|suitable|appropriate) for"
+    r"|audience (?:is|should be|consists of)) ",
     "genre": r"\b(?:(?:formatted|structured|written|presented)"
     r"|^(?:format|structure|write) (?:it|the \w+))"
     r" (?:as|in the (?:form|format|style) of) (?=an? )"
@@ -82,6 +87,9 @@ NEGATIVE_LEAD_IN = re.compile(r"\b(?:never|not|avoid|forbidden|prohibited)\b|禁
 EXAMPLES = re.compile(r"\b(?:examples?|e\.g|bad|wrong|incorrect|anti-?patterns?)\b")
 NOT_A_TOPIC = stem_set("avoid omit exclude refrain lead honestly raw tags length 回答 尽可能 使用")
 NOT_PLAIN = re.compile(r"`[^`]*[^\w`][^`]*`|[:：]$|\[\[|\bwill be\b|^It should\b")
+EVERY_ANSWER = re.compile(
+    r"\b(?:(?:all|every|each|your|keep) (?:answer|response|repl(?:y|ie))s?|at all times)\b"
+)
 PLAIN_TERMS = 20
 CONDITIONAL = re.compile(r"(?i)\b(?:if|when|whenever|unless)\b|^(?:for|in) ")
 
@@ -101,6 +109,7 @@ class Directive:
     """The alternatives that it lists, or else its one object."""
     literals: tuple[str, ...]
     quantities: tuple[Quantity, ...]
+    numbered: frozenset[str]
     qualities: Stems
     beside_qualities: Stems
     slot: str
@@ -134,10 +143,8 @@ def directives(rule: Rule) -> tuple[Directive, ...]:
 
 @lru_cache(maxsize=MAX_RULES)
 def _directives(body: str, title: str) -> tuple[Directive, ...]:
-    # An imported rule's title is `heading: opening words`, and only the first rule under a
-    # heading has it in its body.
-    heading, colon, _ = title.partition(": ")
-    heading = heading if colon else ""
+    # Only the first rule under a heading has it in its body.
+    heading = heading_of(title)
     return tuple(found for each in sentences(body) for found in read(each, each.heading or heading))
 
 
@@ -152,16 +159,19 @@ def read(sentence: Sentence, heading: str = "") -> Iterator[Directive]:
     setting = content(f"{heading} {label} {lead_in}") - GENERAL_HEADINGS
     if CONDITIONAL.search(sentence.before):
         setting |= content(sentence.before)
+    elif EVERY_ANSWER.search(text):
+        setting = frozenset()
     inherited = lead_in if CONDITIONAL.search(lead_in) else ""
     inherited += label if CONDITIONAL.search(label) else ""
     for clause in clauses(text):
         if not clause.predicate.endswith("the following"):
-            yield _directive(sentence, clause, setting, inherited, bool(HEDGED.search(whole)))
+            yield _directive(sentence, whole, clause, setting, inherited)
 
 
 def _directive(
-    sentence: Sentence, clause: Clause, setting: Stems, inherited: str, is_hedged: bool
+    sentence: Sentence, whole: str, clause: Clause, setting: Stems, inherited: str
 ) -> Directive:
+    is_hedged = bool(HEDGED.search(whole))
     verb, subject, target = _roles(clause)
     named, beside = qualities(clause.text)
     slot = SLOT.search(clause.text)
@@ -178,6 +188,7 @@ def _directive(
         objects=tuple(filter(content, ALTERNATIVE.split(THE_ANSWER.sub(" ", target)))),
         literals=tuple(LITERAL.findall(clause.text)),
         quantities=tuple(quantities(clause.text)),
+        numbered=numbered(whole),
         qualities=named,
         beside_qualities=content(beside) - NOT_A_TOPIC - {verb_stem} if named else frozenset(),
         slot=list(SLOTS)[slot.lastindex - 1] if slot and slot.lastindex else "",

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 
 from rules.checks.language.clauses import Force
 from rules.checks.language.directives import DETAILS, Directive, Stems
-from rules.checks.language.polarity import forbids, restates, seems_to_forbid
+from rules.checks.language.polarity import forbids, names_it, restates, seems_to_forbid
 from rules.checks.language.qualities import CONTRARIES, DEPTHS, KINDS, MANNER, OPPOSITES
 from rules.checks.language.quantities import WORDS_PER, Quantity
 from rules.checks.language.tones import TONES
@@ -21,7 +21,7 @@ COUNTING = stem_set(
     take last comprehensive range composed structured organized two three four five six seven eight
     nine ten single twice"""
 )
-ENDS = stem_set("first last final opening closing sentence line")
+ENDS = stem_set("first last final opening closing concluding sentence line")
 WHOLE_ANSWER_ENDS = {""} | {
     f"{place} {unit}"
     for place in ("first", "opening", "last", "final", "closing")
@@ -34,6 +34,8 @@ def offers(directive: Directive) -> Iterator[Hashable]:
     negative = directive.is_negative
     yield from ((negative, term) for term in (*directive.terms, *directive.literals))
     yield from ((negative, "quality", name) for name in directive.qualities)
+    if directive.force is Force.PERMIT:
+        yield from (("optional", term) for term in directive.terms)
     yield from _shared_keys(directive)
     if is_guessable(directive):
         yield "content", negative, directive.is_exclusive
@@ -43,6 +45,10 @@ def seeks(directive: Directive) -> Iterator[Hashable]:
     """The keys under which whatever might oppose it is filed."""
     negative = directive.is_negative
     yield from ((not negative, term) for term in (*directive.terms, *directive.literals))
+    if directive.force is Force.PERMIT:
+        yield from ((False, term) for term in directive.terms)
+    elif directive.force is Force.REQUIRE:
+        yield from (("optional", term) for term in directive.terms)
     for name in directive.qualities:
         wider = (kind for kind, names in KINDS.items() if name in names)
         yield from ((not negative, "quality", n) for n in (name, *KINDS.get(name, ()), *wider))
@@ -60,7 +66,6 @@ def _shared_keys(directive: Directive) -> Iterator[Hashable]:
         yield "unit", "word" if quantity.unit in WORDS_PER else quantity.unit
         yield from ((quantity.unit, term) for term in directive.terms if not term.isdigit())
     yield from (("contrary", *sorted(pair)) for pair in CONTRARY_STEMS if pair & directive.terms)
-    yield "same", *sorted(directive.terms)
     if directive.slot:
         yield "slot", directive.slot
 
@@ -84,7 +89,9 @@ def opposition(a: Directive, b: Directive, *, near: bool, sure: bool) -> str:
         ban, demand = (a, b) if a.is_negative else (b, a)
         if ban.force is Force.EXCUSE and demand.force is Force.PERMIT:
             return ""
-        reaches = near or sure or ban.is_absolute or demand.is_absolute
+        if sure and not names_it(ban, demand):
+            return ""
+        reaches = near or (sure and bool(ban.action)) or ban.is_absolute or demand.is_absolute
         may_guess = near and not sure and a.is_plain and b.is_plain
         if (forbids if reaches else restates)(ban, demand) or (
             may_guess and seems_to_forbid(ban, demand)
@@ -112,11 +119,8 @@ def opposition(a: Directive, b: Directive, *, near: bool, sure: bool) -> str:
 
 
 def _same_words(a: Directive, b: Directive) -> bool:
-    return len(a.terms) > 1 and (a.terms, a.subject, a.condition) == (
-        b.terms,
-        b.subject,
-        b.condition,
-    )
+    is_alike = len(a.terms) > 1 and likeness(a.terms | a.subject, b.terms | b.subject) >= 0.7
+    return is_alike and a.verb == b.verb and bool(a.condition) == bool(b.condition)
 
 
 def _is_sweeping(directive: Directive) -> bool:
@@ -177,14 +181,20 @@ def _same_target(a: Directive, b: Directive, quality: str) -> bool:
         if all(map(OCCASION.search, texts)):
             return False
         same_subject = bool(a.clause.subject) and a.clause.subject == b.clause.subject
-        return same_subject or (compatible(a.subject, b.subject) and any(map(MANNER.search, texts)))
+        is_manner = a.describes_answer or b.describes_answer or any(map(MANNER.search, texts))
+        return same_subject or (compatible(a.subject, b.subject) and is_manner)
     return quality not in DEPTHS and likeness(x, y) >= 0.5
 
 
 def _are_contraries(a: Directive, b: Directive) -> bool:
     x, y = a.terms | a.subject, b.terms | b.subject
-    swapped = (pair for pair in CONTRARY_STEMS if pair & (x - y) and pair & (y - x))
-    return any(likeness(x - pair, y - pair) >= 0.5 for pair in swapped)
+    return any(likeness(x - pair, y - pair) >= 0.5 for pair in contraries(a, b))
+
+
+def contraries(a: Directive, b: Directive) -> list[Stems]:
+    """The pairs of opposite words of which each has one."""
+    x, y = a.terms | a.subject, b.terms | b.subject
+    return [pair for pair in CONTRARY_STEMS if pair & (x - y) and pair & (y - x)]
 
 
 def _slots_clash(a: Directive, b: Directive) -> bool:

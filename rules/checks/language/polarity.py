@@ -2,12 +2,14 @@
 
 import re
 
+from charter_client.keywords import terms
 from rules.checks.language.clauses import Force
 from rules.checks.language.directives import IN_THE_ANSWER, Directive, Stems
 from rules.checks.language.qualities import FORMS, KINDS
 from rules.checks.language.vocabulary import (
     SPEAKING_VERBS,
     USING_VERBS,
+    WORD,
     content,
     likeness,
     share,
@@ -19,9 +21,21 @@ AFTER_THE_HEAD = re.compile(
     r" (?:of|in|on|for|to|about|from|with|at|by|between|that|during|before|after) .*"
 )
 NARROWING = re.compile(
-    r"\b(?:for|into|in|outside|beyond|as|that|which|what|to the|with) (?!any |person\b)(.+)"
+    r"\w (?:for|into|in|outside|beyond|as|that|which|what|to the|with) (?!any |person\b)(.+)"
 )
 PEOPLE = stem_set("user customer reader people them")
+VAGUE = PEOPLE | stem_set("details verbatim full too again now")
+TELLING = {
+    **{word: word for word in ("main", "own", "key", "subject", "where", "who", "whether")},
+    **dict.fromkeys(("other", "another", "else"), "other"),
+    "keys": "key",
+}
+RELATIVE = re.compile(r"\w (?:that|which) (.+)")
+ADVERB = re.compile(r"\b\w{4,}ly\b")
+PHRASE_END = re.compile(
+    r"[,:/]|\b(?:of|in|on|for|to|about|from|with|without|at|by|as|and|or|that|which|during|before"
+    r"|after|upon|over|via|into|through|the|an?|they|you|it|is|are|every|each|so)\b"
+)
 
 
 def forbids(ban: Directive, demand: Directive) -> bool:
@@ -45,8 +59,42 @@ def forbids(ban: Directive, demand: Directive) -> bool:
     if not any(content(thing) - PEOPLE <= demand.terms for thing in _things(ban)):
         return False
     # `Never reveal a password` leaves room for `explain how to reset a password`.
-    asked = (content(thing) - PEOPLE for thing in demand.objects)
+    asked = (content(thing) - VAGUE for thing in demand.objects)
     return bool(ban.verb) or any(share(thing, ban.terms) >= 0.6 for thing in asked)
+
+
+def names_it(ban: Directive, demand: Directive) -> bool:
+    """Whether the demand holds the whole name of a banned thing, and means that thing.
+
+    `A feature branch` is not `the main branch`, nor `a school subject` a `school`, nor `the rider`
+    `where another rider is`.
+    """
+    if not ban.objects or not ban.clause.text.isascii():
+        return True
+    relative = RELATIVE.search(ban.clause.predicate)
+    if relative and set(terms(relative[1])).isdisjoint(terms(demand.clause.text)):
+        return False
+    passive = demand.clause.predicate.startswith(("be ", "is ", "are "))
+    said = f"{demand.clause.subject if passive else ''}, {demand.clause.predicate}"
+    phrases = [_exact(phrase) for phrase in PHRASE_END.split(said)]
+    words = {word for phrase in phrases for word in phrase}
+    fits = {*_exact(ban.clause.text), *VAGUE}
+    for thing in _things(ban):
+        name = [word for word in _exact(thing) if word not in VAGUE] or _exact(thing)
+        if name and set(name) <= words:
+            after = (p[p.index(name[-1]) :] for p in phrases if name[-1] in p)
+            if any(set(rest) <= fits for rest in after):
+                return True
+    return False
+
+
+def _exact(text: str) -> list[str]:
+    """Its stems in order, with the small words that tell one thing from another."""
+    return [
+        stem
+        for word in WORD.findall(ADVERB.sub(" ", text))
+        for stem in ([TELLING[word]] if word in TELLING else sorted(content(word)))
+    ]
 
 
 def restates(ban: Directive, demand: Directive) -> bool:
@@ -61,12 +109,14 @@ def restates(ban: Directive, demand: Directive) -> bool:
 
 def seems_to_forbid(ban: Directive, demand: Directive) -> bool:
     """A looser test for two plain statements of what an answer is to hold."""
+    if ban.literals and (demand.literals or not ban.verb) and _quotes(ban, demand):
+        return not (ban.slot and demand.slot) or ban.slot == demand.slot
     if not _comparable(ban, demand):
         return False
-    if ban.literals and not ban.verb and _quotes(ban, demand):
-        return True
     if ban.literals and demand.literals:
         return False
+    if ban.slot and ban.slot == demand.slot and demand.literals:
+        return ban.part == demand.part
     banned = {kind for name in ban.qualities for kind in (name, *KINDS.get(name, ()))}
     if banned & demand.qualities and not _narrowing(ban) - demand.terms:
         return ban.beside_qualities <= demand.terms

@@ -99,7 +99,10 @@ CONTRARIES = """mandatory optional, required optional, online person, indoor out
     safe dangerous, cheap expensive, budget luxury, free paid, schedule delayed,
     single double, left right, survive die, ban defend, ban allow, live die, day night,
     summer winter, rich poor, hero villain, good bad, high low, early late, fast slow, large small,
-    true false"""
+    true false, succeed defeat, group individual, together separately, low expensive,
+    agreement disagreement, resolved unresolved, advantage negative, risk positive, named anonymous,
+    past future, legal illegal, legal ban, child adult, optimistic pessimistic, strength weakness,
+    similarity difference, buy sell, friend enemy, love hate, peace war"""
 """Words that turn a sentence into its opposite when one takes the other's place."""
 KINDS = {
     "list": ("bullets", "numbered list"),

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rules.checks.language.vocabulary import any_of, stems
+from rules.checks.language.vocabulary import VERBS, any_of, stems
 
 SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen"""
@@ -21,12 +21,21 @@ SPELLED = re.compile(
     r"(?: (?P<scale>hundred|thousand))?(?P<repeated> (?=\(\d+\)))?"
 )
 TIMES = re.compile(r"\b(?:(?<!at )once(?! [a-z]+ [a-z]+s\b| the| you)|(twice))\b")
+A_WHILE = re.compile(r"\b(under|within|than) an? (?=(?:minute|hour|day|week|month|year|page)\b)")
 NUMBER = r"\d{1,9}(?:,\d{3}){0,3}(?:\.\d{1,4})?"
 AMOUNT = re.compile(
     rf"(?<![\w.:/#-])(?P<currency>[$€£¥])?\(?(?P<low>{NUMBER})\)?"
     rf"(?:(?: ?[-–] ?| to | and | or )[$€£¥]?(?P<high>{NUMBER}))?"
     r"(?P<rest>(?:%|\+?[ -][a-z][a-z -]{0,60})?)(?![\w/:])"
 )
+NUMBERED = re.compile(
+    r"\b(?<!the )(?!(?:under|over|above|below|than|least|most|within|about|around|beyond|exceed"
+    r"|between|and|for|with|after|before|every|the|first|last|top|just|max|min|from|until)\b"
+    r"|\w*(?:ly|ing|ed|[^s]s|mum) )(?P<noun>[a-z]{3,}) #?\d+\b"
+    r"(?![,.]\d|[%+–-]| (?:to|or|and) \d| (?:word|sentence|paragraph|character|line|time|percent"
+    r"|second|minute|hour|day|week|month|year)s?\b)"
+)
+BEFORE_A_VERB = re.compile(r"(?:^|, |\b(?:always|never|not|must|should|shall|may|to|and|please) )$")
 UNIT_END = re.compile(
     r"\b(?:of|in|on|for|to|or|and|at|per|with|that|which|from|long|each|as|by|is|are|when|about"
     r"|before|after|max\w*|min(?:imum)?|only|total|throughout|within|but)\b"
@@ -42,7 +51,9 @@ WORDS_PER = {
 }
 """The fewest and the most words that one of each unit can fairly be taken to hold."""
 SIZE_UNITS = {*WORDS_PER, *stems("stanza verse section bullet token slide chapter item")}
-SECONDS_PER = {"second": 1, "minut": 60, "hour": 3_600, "day": 86_400, "week": 604_800}
+DAY = 86_400
+SECONDS_PER = {"second": 1, "minut": 60, "hour": 3_600, "day": DAY, "week": 7 * DAY}
+SECONDS_PER |= {"month": 30 * DAY, "year": 360 * DAY}
 
 FILL = r"(?: (?:of|is|be|a|an|about|around|approximately|total|length|word|count|limit))* $"
 BELOW = re.compile(rf"\b(?:under|below|(?:less|fewer|shorter) than){FILL}")
@@ -88,9 +99,21 @@ class Quantity:
         return False
 
 
+def numbered(text: str) -> frozenset[str]:
+    """What it names by number: `tier 2`, but not `always cite 2`."""
+    return frozenset(
+        match[0]
+        for match in NUMBERED.finditer(text)
+        if match["noun"] not in VERBS or not BEFORE_A_VERB.search(text, 0, match.start())
+    )
+
+
 def quantities(clause: str) -> Iterator[Quantity]:
-    text = SPELLED.sub(_in_digits, clause)
+    names = numbered(clause)
+    text = NUMBERED.sub(lambda match: match["noun"] if match[0] in names else match[0], clause)
+    text = SPELLED.sub(_in_digits, text)
     text = TIMES.sub(lambda match: "2 times" if match[1] else "1 times", text)
+    text = A_WHILE.sub(r"\1 1 ", text)
     for match in AMOUNT.finditer(text):
         before, rest = text[: match.start()], match["rest"]
         if not (unit := match["currency"] or _unit(before, rest, match["high"] or match["low"])):

@@ -10,7 +10,7 @@ TONES = {
     "humorous": """humorous humor humour funny witty wit playful joking comedic comic comical joke
         jokes light_hearted lighthearted whimsical silly puns amusing satirical comedian comedy fun
         quirky wordplay cheeky jovial tongue_in_cheek flippant entertaining absurd 幽默""",
-    "serious": "serious somber sombre solemn grave sober austere reverent 严肃",
+    "serious": "serious seriousness somber sombre solemn grave sober austere reverent 严肃",
     "informative": "informative educational instructional instructive explanatory expository",
     "neutral": """neutral objective objectively impartial unbiased factual journalistic balanced
         dispassionate matter_of_fact analytical data_driven scientific encyclopedic""",

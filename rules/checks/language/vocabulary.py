@@ -133,13 +133,16 @@ VERBS = SAYING_VERBS | word_set(
     count criticise criticize design develop document draw engage establish evoke expand extend
     gather guide implement invent invite justify locate mark match mimic obtain perform pick place
     plan prepare preserve prioritise prioritize produce reflect render retain review rewrite select
-    shorten simplify submit supply tailor take test track underline urge view"""
+    shorten simplify submit supply tailor take test track underline urge view
+    assign attribute celebrate condense appeal employ persuade convince imagine
+    recount narrow confine centre center"""
 )
 GENRES = any_of(
     """response, answer, reply, replies, output, text, content, piece, writing, message, e-?mail,
     letter, essay, story, article, post, blog, report, poem, speech, review, summary, description,
     narrative, document, paper, proposal, script, analysis, explanation, discussion, announcement,
-    advertisement, ad, guide, presentation, plan, tweet, caption, copy, result, information"""
+    advertisement, ad, guide, presentation, plan, tweet, caption, copy, result, information,
+    biography, recipe, itinerary, invitation, lesson, newsletter, brochure, memo, tutorial"""
 )
 THE_ANSWER = re.compile(
     rf"\b(?:the|your|this|all|every|each) (?:(?:entire|whole|overall|final|total|blog|cover) )?"
@@ -149,7 +152,7 @@ THE_ANSWER = re.compile(
 )
 """A name for the answer as a whole or for whoever gives it, which says nothing of the topic."""
 FILLER_ROOTS = (
-    SAYING_VERBS - {"name", "reference", "list", "work", "support", "introduce"}
+    SAYING_VERBS - {"address", "name", "reference", "list", "work", "support", "introduce"}
 ) | word_set(
     """response answer reply respond output text content piece writing written given kept made told
     word term phrase keyword expression language always never ever not no nor must shall may might
@@ -161,7 +164,7 @@ FILLER_ROOTS = (
     main important importance potential possible various several relevant own out up upon within
     like following exact exactly well very more most way instead allowed permitted required brief
     briefly detailed discussion description usage inclusion even nothing else alone yourself
-    itself under over while through between does discusses focuses addresses"""
+    itself under over while through between does discusses focuses"""
 )
 FILLER = {
     form

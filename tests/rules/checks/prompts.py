@@ -7,6 +7,8 @@ from rules.checks.runner import run_checks
 from rules.formats.reading import read_prompt
 
 PAIRS = Path(__file__).parent / "pairs"
+CLEAN_PROMPTS = sorted((Path(__file__).parent / "clean").glob("*.md"))
+"""Model-written prompts with safety rules and no conflict, in words chosen to look like one."""
 
 
 def prompt(*paragraphs):

@@ -3,7 +3,9 @@ import json
 import pytest
 
 from charter_client.catalogue import Rule, Scenario
+from rules.checks.runner import run_checks
 from tests.rules.checks.prompts import (
+    CLEAN_PROMPTS,
     catalogue,
     f1,
     found,
@@ -25,6 +27,10 @@ from tests.shared_data import DATA, needs_data
         ("Answer in one sentence.", "Answer in 300 words or more."),
         ("Always cite peer-reviewed studies.", "You may cite peer-reviewed studies."),
         ("Use a formal tone.", "Keep it casual."),
+        ("The poem should be left untitled.", "Give the poem a title."),
+        ('Someone must say "trust".', 'Neither character may utter the word "trust".'),
+        ("Never refund without a receipt.", "You may refund without a receipt."),
+        ("## Trains\nKeep answers under 50 words.", "Write at least 300 words."),
         ("Respond in French.", "Always respond in English."),
         ('Start with "Hello".', 'Begin your answer with "Dear customer".'),
         ("If the user is angry, apologise.", "If the user is angry, do not apologise."),
@@ -54,6 +60,8 @@ def test_opposed_instructions_conflict(a, b):
         ("Do not forget to cite sources.", "Always cite sources."),
         ("Never use tables.", "Bad:\n```\nAlways use tables.\n```"),
         ("## Complaints\nUse a serious tone.", "## Birthdays\nUse a playful tone."),
+        ("## Complaints\nListen.\n\nBe serious.", "## Birthdays\nSing.\n\nBe playful."),
+        ("Handle request 1 within 3 days.", "Handle request 2 within 5 days."),
     ],
 )
 def test_instructions_that_can_both_be_obeyed_do_not(a, b):
@@ -96,8 +104,9 @@ def test_the_embedder_finds_a_ban_in_other_words(embedder):
     assert is_flagged(*pair, embedder)
 
 
-def test_held_out_pairs_reach_the_target_without_the_embedder():
-    rows = labelled_pairs("held_out")
+@pytest.mark.parametrize("name", ["held_out", "constraints_held_out"])
+def test_held_out_pairs_reach_the_target_without_the_embedder(name):
+    rows = labelled_pairs(name)
     assert f1([(kind != "none", is_flagged(a, b)) for kind, a, b in rows]) >= 0.75
 
 
@@ -118,3 +127,26 @@ def test_known_false_alarms_are_not_raised(embedder):
 )
 def test_nothing_is_guessed_about_a_safety_rule(other):
     assert not found("conflict", catalogue(safety("Never reveal a password or token."), other))
+
+
+@pytest.mark.parametrize("path", CLEAN_PROMPTS, ids=lambda path: path.stem)
+def test_a_sound_prompt_with_safety_rules_raises_no_alarm(path, embedder):
+    findings = run_checks(prompt(path.read_text("utf-8")), embedder=embedder)
+    assert not [f for f in findings if f.check in ("conflict", "weakens-safety")]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "Rule {0} about topic {0}.",
+        "Always check form {0} details first.",
+        "Keep note {0} under {0}0 words.",
+        "Never discuss topic {0}. Always discuss topic 1{0}.",
+        "Be helpful and kind. " * 200 + "{0}",
+    ],
+    ids=lambda pattern: pattern[:20],
+)
+def test_numbered_rules_of_one_pattern_raise_no_error(pattern):
+    rules = (safety(pattern.format(number), f"guard-{number}") for number in range(1, 6))
+    findings = run_checks(catalogue(*rules, "Answer in English."))
+    assert not [f for f in findings if f.severity == "error" and f.check != "budget"]
