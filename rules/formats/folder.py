@@ -1,5 +1,6 @@
 """A prompt as a folder that is fit for git: a manifest, and a file per rule, scenario and tool."""
 
+import hashlib
 import json
 import math
 import re
@@ -7,6 +8,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import TypeVar
 
 from charter_client.catalogue import Catalogue, Rule, Scenario, Settings, Tool
@@ -23,6 +25,7 @@ SUFFIXES = {"rules": ".md", "scenarios": ".yaml", "tools": ".json"}
 MAX_STEM_BYTES = 120
 WINDOWS_DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
 
+Files = dict[str, bytes]
 Keyed = TypeVar("Keyed", Rule, Scenario, Tool)
 
 
@@ -32,6 +35,8 @@ class Manifest:
     release: int | None = None
     base: str | None = None
     """The fingerprint that the folder was exported at, from which a push is merged."""
+    checksum: str | None = field(default=None, compare=False)
+    """Of what was exported, so that the next export can tell whether anyone has edited it."""
 
 
 @dataclass(frozen=True)
@@ -42,21 +47,28 @@ class Folder:
     """The file and line at which each rule's text begins, by key."""
 
 
-def write_folder(root: Path, folder: Folder) -> None:
-    """Make `root` hold this prompt. Files that `read_folder` would not read are left alone."""
+def write_folder(root: Path, folder: Folder) -> Path | None:
+    """Make `root` hold this prompt. Files that `read_folder` would not read are left alone.
+
+    If that overwrites edits, the result is the directory in which they were saved.
+    """
     _refuse_foreign(root, folder.manifest.prompt)
-    files = {root / name: content.encode() for name, content in _contents(folder)}
+    files = _contents(folder)
     try:
-        for part, suffix in SUFFIXES.items():
-            for path in _files(root / part):
-                if path.suffix.lower() == suffix and path not in files:
-                    path.unlink()
-        for path, content in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.unlink(missing_ok=True)  # Or a link would be written through.
-            path.write_bytes(content)
+        held = {
+            path.relative_to(root).as_posix(): path.read_bytes().replace(b"\r\n", b"\n")
+            for part, suffix in SUFFIXES.items()
+            for path in _files(root / part)
+            if path.suffix.lower() == suffix
+        }
+        saved = _save_edits(root, held, files, folder.catalogue.settings)
+        for name in held.keys() - files.keys():
+            (root / name).unlink()
+        for name, content in files.items():
+            _write(root / name, content)
     except OSError as error:
         raise FormatError(f"Cannot write {error.filename}: {error.strerror}.") from error
+    return saved
 
 
 def read_folder(root: Path) -> Folder:
@@ -95,8 +107,43 @@ def _refuse_foreign(root: Path, prompt: str) -> None:
             raise FormatError(f"{root / part} is a link. Remove it, or export to another folder.")
 
 
-def _contents(folder: Folder) -> Iterator[tuple[str, str]]:
-    catalogue = folder.catalogue
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)  # Or a link would be written through.
+    path.write_bytes(content)
+
+
+def _save_edits(root: Path, held: Files, coming: Files, settings: Settings) -> Path | None:
+    """Copy aside what an export will replace, if the folder is not as the last one left it."""
+    if not (root / MANIFEST).is_file():
+        return None
+    manifest, held_settings = _read_manifest(root / MANIFEST)
+    replaced = {name: content for name, content in held.items() if content != coming.get(name)}
+    if held_settings != settings:
+        replaced[MANIFEST] = (root / MANIFEST).read_bytes()
+    if not replaced or manifest.checksum == _checksum(held, held_settings):
+        return None
+    saved = Path(mkdtemp(prefix=".replaced-", dir=root))
+    for name, content in (replaced | {".gitignore": b"*\n"}).items():
+        _write(saved / name, content)
+    return saved
+
+
+def _checksum(files: Files, settings: Settings) -> str:
+    contents = repr(sorted(files.items())) + plain_yaml.dump(settings.to_data())
+    return hashlib.sha256(contents.encode()).hexdigest()
+
+
+def _contents(folder: Folder) -> Files:
+    files = {name: text.encode() for name, text in _records(folder.catalogue)}
+    settings = folder.catalogue.settings
+    manifest = replace(folder.manifest, checksum=_checksum(files, settings))
+    fields = {name: value for name, value in vars(manifest).items() if value is not None}
+    # Last, so that an interrupted export never pairs old rules with the new base.
+    return files | {MANIFEST: plain_yaml.dump(fields | {"settings": settings.to_data()}).encode()}
+
+
+def _records(catalogue: Catalogue) -> Iterator[tuple[str, str]]:
     yield from _named("rules", catalogue.rules, write_rule)
     yield from _named("scenarios", catalogue.scenarios, lambda s: plain_yaml.dump(s.to_data()))
     yield from _named(
@@ -104,9 +151,6 @@ def _contents(folder: Folder) -> Iterator[tuple[str, str]]:
         catalogue.tools,
         lambda t: json.dumps(t.to_data(), ensure_ascii=False, indent=2) + "\n",
     )
-    # Last, so that an interrupted export never pairs old rules with the new base.
-    manifest = {name: value for name, value in vars(folder.manifest).items() if value is not None}
-    yield MANIFEST, plain_yaml.dump({**manifest, "settings": catalogue.settings.to_data()})
 
 
 def _named(

@@ -22,8 +22,10 @@ class Command(RemoteCommand):
         manifest = Manifest(prompt=prompt, release=reply["release"], base=reply["fingerprint"])
         catalogue = Catalogue.from_data(reply["catalogue"])
         try:
-            write_folder(folder, Folder(manifest, catalogue))
+            saved = write_folder(folder, Folder(manifest, catalogue))
         except FormatError as error:
             raise CommandError(error) from error
         release = f"release {manifest.release}" if manifest.release else "no release yet"
         self.stdout.write(f"Wrote {prompt} ({release}) to {folder}.")
+        if saved:
+            self.stdout.write(f"The folder had been edited. The files replaced are in {saved}.")

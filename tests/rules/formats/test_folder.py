@@ -182,9 +182,20 @@ def test_a_faulty_file_is_named_with_its_cause(root, name, content, cause):
 def test_exporting_again_removes_retired_rules_and_nothing_else(root):
     (root / "README.md").write_text("Ours.")
     later = replace(SHOP, catalogue=Catalogue(rules=SHOP.catalogue.rules[:1]))
-    write_folder(root, later)
+    assert write_folder(root, later) is None
     assert read_folder(root) == later
     assert (root / "README.md").exists()
+
+
+def test_exporting_over_edits_saves_them(root):
+    edits = {"rules/tone.md": "Be curt.", "rules/drafts/new.md": "---\nunfinished"}
+    (root / "rules/drafts").mkdir()
+    for name, text in edits.items():
+        (root / name).write_text(text)
+    saved = write_folder(root, SHOP)
+    assert {name: (saved / name).read_text() for name in edits} == edits
+    assert read_folder(root) == SHOP
+    assert write_folder(root, SHOP) is None
 
 
 def test_another_prompts_folder_is_not_overwritten(root):
