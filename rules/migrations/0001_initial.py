@@ -68,6 +68,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("source", models.CharField(blank=True, max_length=64)),
                 ("revision", models.PositiveIntegerField(default=1)),
                 ("answers", models.JSONField(default=dict)),
                 ("edit_data", models.JSONField(default=list)),

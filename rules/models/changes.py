@@ -33,6 +33,8 @@ class Change(PromptPart):
     prompt = models.ForeignKey("Prompt", models.PROTECT, related_name="changes")
     title = models.CharField(max_length=200)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.EDIT)
+    source = models.CharField(max_length=64, blank=True)
+    """For a push, a digest that is the same for every push from one export of one folder."""
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     author = models.ForeignKey("governance.Member", models.PROTECT, related_name="+")
     editors = models.ManyToManyField("governance.Member", related_name="edited_changes")
