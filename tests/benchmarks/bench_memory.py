@@ -13,7 +13,8 @@ from django.db import connection
 from charter_client.embeddings import load_embedder
 from tests.benchmarks.harness import eventually, fresh_postgres, milliseconds, serving
 
-FILES, LARGE, LINES, REQUESTS = 30, 1_000, 10, 300
+FILES, LARGE, LINES = 30, 1_000, 10
+COPIED_AT_ONCE = 1_000
 WORDS = [
     "Ana Ben Chen Dara Emil Farah Gus Hana Ivo Jude".split(),  # noqa: SIM905
     "enjoys teaches avoids studies plans remembers organises recommends".split(),  # noqa: SIM905
@@ -131,7 +132,9 @@ def main():
         django.setup()
         seed(token)
         for before, subjects in zip([1, *options.subjects], options.subjects, strict=False):
-            copy_subjects(range(before, subjects))
+            # In batches, as the server's scheduler waits while the database is locked.
+            for start in range(before, subjects, COPIED_AT_ONCE):
+                copy_subjects(range(start, min(start + COPIED_AT_ONCE, subjects)))
             measure(server, token, subjects)
 
 

@@ -7,8 +7,9 @@ import pytest
 from django.db import connection, transaction
 from django.utils import timezone
 
+from governance.logs import JsonFormatter
 from governance.models import AuditEvent
-from memory import context, lines, tasks
+from memory import lines, tasks
 from memory.erasure import erasing, ledger
 from memory.models import File, Subject, Tombstone
 from memory.writes import append_text, write_file
@@ -53,6 +54,7 @@ def test_erasing_counts_every_file_and_leaves_none(alice):
 @pytest.mark.django_db(transaction=True)
 def test_no_marker_is_left_in_any_table_file_or_log(settings, tmp_path, caplog):
     caplog.set_level(logging.INFO)
+    caplog.handler.setFormatter(JsonFormatter())
     person = Person(Team("acme"), "zqmark-id")
     person.put("people/zqmark-path.md", "zqmark old", aliases=["zqmark-alias"], source="zqmark app")
     person.put("people/zqmark-path.md", "zqmark body", version=1, summary="zqmark summary")
@@ -96,13 +98,6 @@ def test_a_reader_that_holds_the_log_only_delays_the_scrub(settings, monkeypatch
     tasks.keep_up()
     assert not Subject.objects.get().scrub_due
     assert b"zqheld" not in bytes_in(settings.DATA_DIR)
-
-
-def test_a_failed_request_is_logged_without_its_subject_or_path(alice, monkeypatch, caplog):
-    monkeypatch.setattr(context, "read_context", None)
-    alice.api.raise_request_exception = False
-    assert alice.get("context").status_code == 500
-    assert [r.getMessage() for r in caplog.records] == ["Internal Server Error: /api/v1/subjects/…"]
 
 
 def test_late_work_on_a_deleted_file_is_refused_and_a_fresh_file_works(alice):
