@@ -65,10 +65,14 @@ def _run(argv: list[str]) -> None:
         import_module(STANDALONE[command]).Command().run_from_argv(argv)
     else:
         from django.core.exceptions import ImproperlyConfigured
-        from django.core.management import execute_from_command_line
+        from django.core.management import execute_from_command_line, load_command_class
 
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "governance.settings")
         try:
-            execute_from_command_line(argv)
+            if command == "serve":
+                # It only supervises, and loading the apps would add a third to the server's memory.
+                load_command_class("governance", command).run_from_argv(argv)
+            else:
+                execute_from_command_line(argv)
         except ImproperlyConfigured as error:
             sys.exit(str(error))

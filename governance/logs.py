@@ -93,4 +93,5 @@ def _trace(error: BaseException) -> Iterator[str]:
         yield from _trace(error.__cause__)
     yield "Traceback (most recent call last):\n"
     yield from traceback.format_tb(error.__traceback__)
-    yield f"{name}: {error.strerror}\n" if isinstance(error, OSError) else f"{name}\n"
+    reason = error.strerror if isinstance(error, OSError) else None
+    yield f"{name}: {reason}\n" if reason else f"{name}\n"

@@ -1,6 +1,7 @@
+from allauth.socialaccount.providers.openid_connect import views as oidc
 from django.urls import include, path
 
-from governance.accounts import entry, member_pages, provider_pages, token_pages
+from governance.accounts import entry, member_pages, token_pages
 from governance.accounts.api import Members, Tokens
 
 urlpatterns = [
@@ -8,12 +9,10 @@ urlpatterns = [
     path("accounts/", include("allauth.account.urls")),
     path("accounts/2fa/", include("allauth.mfa.urls")),
     path("accounts/sso/", include("allauth.socialaccount.urls")),
-    path(
-        "accounts/oidc/<slug:provider_id>/login/", provider_pages.leave, name="openid_connect_login"
-    ),
+    path("accounts/oidc/<slug:provider_id>/login/", oidc.login, name="openid_connect_login"),
     path(
         "accounts/oidc/<slug:provider_id>/login/callback/",
-        provider_pages.come_back,
+        oidc.callback,
         name="openid_connect_callback",
     ),
     path("setup/<str:secret>", entry.setup, name="setup"),

@@ -25,6 +25,15 @@ LIMITS = (
         1_200,
         ("api-import", "api-push", "import", "api-cases-upload", "cases-upload"),
     ),
+    Limit("slimmings", 600, ("api-slim", "slim")),
+    Limit(
+        "evaluations",
+        300,
+        (
+            *("run-adherence", "run-ab", "run-regression", "run-continue", "second-opinion"),
+            *("api-run-adherence", "api-run-ab", "api-run-regression"),
+        ),
+    ),
     Limit("exports", 300, ("audit-export", "memory-export", "portal-download"), ANY_METHOD),
     Limit("catalogue exports", 1_200, ("api-catalogue",), ANY_METHOD),
 )

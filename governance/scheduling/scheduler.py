@@ -38,7 +38,7 @@ class Scheduler(threading.Thread):
 
     def tick(self) -> None:
         last_runs = dict(LastRun.objects.values_list("name", "at"))
-        for name, work in self.schedule.items():
+        for name, work in list(self.schedule.items()):
             if name not in last_runs:
                 LastRun.objects.get_or_create(name=name)
             elif work.is_due(last_runs[name]) and not self._is_running(name):

@@ -1,4 +1,4 @@
-"""What `charter serve` does before it listens, in a process that then gives its memory back."""
+"""What `charter serve` does before it answers, in a process that then gives its memory back."""
 
 import sys
 

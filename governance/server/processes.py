@@ -26,6 +26,7 @@ def follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     # Ctrl-C goes to the terminal's process group. The parent alone should act on it.
     os.setsid()
     threading.Thread(target=watch, daemon=True).start()
@@ -78,7 +79,6 @@ def downloading_model() -> Iterator[None]:
 
 
 def _call(function: str, arguments: dict[str, Any]) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     follow_parent()
     django.setup()
     import_string(function)(**arguments)

@@ -1,7 +1,9 @@
 """The web server."""
 
 import signal
+from functools import partial
 from importlib import import_module
+from multiprocessing.connection import Connection
 from typing import Any
 
 from django.conf import settings
@@ -15,7 +17,7 @@ from governance.server.processes import GRACE_SECONDS, follow_parent
 BLOCKING_THREADS = 4
 
 
-def serve_web(address: str, port: int, workers: int) -> None:
+def serve_web(address: str, port: int, workers: int, prepared: Connection) -> None:
     """Answer requests until SIGTERM or Ctrl-C."""
     server = Granian(
         "governance.wsgi:application",
@@ -31,13 +33,14 @@ def serve_web(address: str, port: int, workers: int) -> None:
     # Granian takes a hang-up to mean "reload", and would outlive its terminal.
     on_hang_up = signal.getsignal(signal.SIGHUP)
     server.on_startup(lambda: signal.signal(signal.SIGHUP, on_hang_up))
-    server.serve(target_loader=_load_application, wrap_loader=False)
+    server.serve(target_loader=partial(_load_application, prepared), wrap_loader=False)
 
 
-def _load_application() -> Any:
+def _load_application(prepared: Connection) -> Any:
     follow_parent()
     from governance.wsgi import application
 
     # Now, so that the first request does not pay for it.
     import_module(settings.ROOT_URLCONF)
+    prepared.poll(None)
     return application

@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 
 CHARTER = Path(sys.executable).with_name("charter")
-SETTLE_SECONDS = 8
+SETTLE_SECONDS = 15
 
 
 def family(pid):

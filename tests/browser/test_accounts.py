@@ -1,5 +1,7 @@
+import time
 from urllib.parse import urlsplit
 
+from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from playwright.sync_api import expect
 
 from governance.accounts.operator import setup_link
@@ -45,3 +47,34 @@ def test_the_api_page_renders_under_the_content_security_policy(open_page):
     assert "script-src" in page.goto("/api/docs").headers["content-security-policy"]
     expect(page.get_by_text("/api/v1/audit")).to_be_visible(timeout=30_000)
     assert complaints == []
+
+
+def test_a_member_turns_on_the_second_factor_and_signs_in_with_a_recovery_code(open_page, team):
+    user = team.member("author", "ana").user
+    user.set_password("plum-kettle-47")
+    user.save()
+
+    def past_the_password(start):
+        page = open_page()
+        page.goto(start)
+        page.get_by_label("Username").fill("ana")
+        page.get_by_label("Password").fill("plum-kettle-47")
+        page.get_by_role("button", name="Sign in").click()
+        return page
+
+    page = past_the_password("/accounts/2fa/")
+    page.get_by_role("link", name="Turn on").click()
+    page.get_by_label("Password").fill("plum-kettle-47")
+    page.get_by_role("button", name="Confirm").click()
+    key = page.locator("code").inner_text()
+    page.get_by_label("code").last.fill(format_hotp_value(hotp_value(key, int(time.time()) // 30)))
+    page.get_by_role("button", name="Turn on").click()
+    expect(page.get_by_role("heading", name="Recovery codes")).to_be_visible()
+    recovery_code = page.locator("code").first.inner_text()
+    page.get_by_role("link", name="Done").click()
+    expect(page.get_by_text("10 unused recovery codes")).to_be_visible()
+
+    page = past_the_password("/admin/login/")
+    page.get_by_label("Code").fill(recovery_code)
+    page.get_by_role("button", name="Sign in").click()
+    expect(page.get_by_role("link", name="Members")).to_be_visible()

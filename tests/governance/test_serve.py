@@ -92,6 +92,20 @@ def test_a_bad_setting_is_named_without_a_traceback(variable):
     assert result.stderr.startswith(f"{variable} must be")
 
 
+def test_serve_ends_with_the_cause_if_the_database_cannot_be_used(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    env = os.environ | {
+        "DJANGO_SETTINGS_MODULE": "governance.settings",
+        "CHARTER_DATA_DIR": str(tmp_path),
+        "DATABASE_URL": f"sqlite:///{tmp_path}/absent/charter.db",
+    }
+    command = [CHARTER, "serve", "--port", str(port)]
+    result = subprocess.run(command, env=env, capture_output=True, text=True, timeout=90)
+    assert (result.returncode, "Traceback" in result.stderr) == (1, False)
+    assert "The database cannot be used" in result.stderr
+
+
 def test_a_taken_port_is_refused_even_if_its_holder_would_share_it():
     with (
         socket.create_server(("127.0.0.1", 0), reuse_port=True) as holder,

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from governance.server import processes
 from governance.server.address import publish, require_free, resolve
+from governance.server.background import background_work
 from governance.server.web import serve_web
 
 
@@ -34,13 +34,5 @@ class Command(BaseCommand):
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop_signal, lambda *_: sys.exit())
 
-        preparation = processes.start("governance.server.preparation.prepare", demo=demo)
-        try:
-            preparation.join()
-        finally:
-            processes.stop(preparation)
-        if preparation.exitcode:
-            raise CommandError("Charter did not start.")
-        worker = processes.kept_running("governance.jobs.worker.work")
-        with processes.downloading_model() if web_only else worker:
-            serve_web(str(address), port, workers)
+        with background_work(demo=demo, web_only=web_only) as prepared:
+            serve_web(str(address), port, workers, prepared)

@@ -1,0 +1,68 @@
+import time
+
+import pytest
+from allauth.mfa.totp.internal import auth
+from django.core.management import call_command
+from django.urls import reverse
+
+from governance.models import AuditEvent
+from tests.team import Pages
+
+PASSWORD = "plum-kettle-47"
+
+
+@pytest.fixture
+def secret(team):
+    user = team.member("admin", "ana").user
+    user.set_password(PASSWORD)
+    user.save()
+    return auth.TOTP.activate(user, auth.generate_totp_secret()).instance.data["secret"]
+
+
+def code(secret):
+    return auth.format_hotp_value(auth.hotp_value(secret, int(time.time()) // 30))
+
+
+def past_the_password(start="/accounts/login/"):
+    pages = Pages()
+    form = pages.get(start, follow=True).request["PATH_INFO"]
+    reply = pages.post(form, {"login": "ana", "password": PASSWORD})
+    assert reply["Location"] == reverse("mfa_authenticate")
+    return pages
+
+
+def is_in(pages):
+    return pages.get("/").status_code == 200
+
+
+def enter(pages, code):
+    pages.post(reverse("mfa_authenticate"), {"code": code})
+    return is_in(pages)
+
+
+def test_the_admins_own_login_url_asks_for_the_second_factor(secret):
+    pages = past_the_password("/admin/login/")
+    assert not is_in(pages)
+    assert not enter(pages, "12345")
+    assert enter(pages, code(secret))
+
+
+def test_a_code_works_once(secret):
+    used = code(secret)
+    assert enter(past_the_password(), used)
+    assert not enter(past_the_password(), used)
+
+
+def test_wrong_codes_lock_the_account_for_a_while(secret):
+    pages = past_the_password()
+    assert not any(enter(pages, "12345") for _ in range(5))
+    assert not enter(pages, code(secret))
+
+
+@pytest.mark.parametrize("removed", [False, True])
+def test_a_password_link_skips_the_factor_only_if_the_operator_removes_it(secret, removed):
+    pages = Pages()
+    form = pages.get(call_command("recover", "ana", remove_second_factor=removed))["Location"]
+    pages.post(form, {"password1": "quince-ladder-82", "password2": "quince-ladder-82"})
+    assert is_in(pages) is removed
+    assert AuditEvent.objects.filter(action="member.second_factor_removed").exists() is removed
