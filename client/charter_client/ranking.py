@@ -2,6 +2,7 @@
 
 A *target* is a scenario or an L3 rule. Its score blends three measures, each of which can also
 score an example as if that example were absent. Those held-out scores set the threshold.
+Where targets are known mostly by their own text, as after slimming, a fourth is added.
 """
 
 import math
@@ -14,28 +15,23 @@ from itertools import zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
-from charter_client.catalogue import Catalogue, Rule
+from charter_client.catalogue import Catalogue
 from charter_client.embeddings import DEFAULT_MODEL, MAX_CHARS, Embedder, Vectors
 from charter_client.keywords import BM25, terms
+from charter_client.passages import TEXT, Passage, share_from_text, targets_of
 
 Scores = NDArray[np.floating]
 
 CONTRAST_SHARE, WORDS_SHARE = 0.33, 0.12
-FULL_SENTENCE = 100
-"""A sentence of a rule counts as much as an example from this many characters up."""
-STATED_EVIDENCE = 3
-"""An example or a description says as much about what is in scope as this many sentences."""
+FRAMED_CHARS = 800
+FRAME = 'How should the assistant respond when a user says "{}"?'
+"""Rules talk about requests, so a request resembles them more once it is talked about."""
 MOSTLY_TEXT = (0.45, 0.65)
-"""The shares of that evidence from rule text between which the threshold becomes lenient."""
+"""The shares of evidence from rule text between which the threshold becomes lenient."""
 UNKNOWN_GROWTH = 0.25
 MAX_CONTRASTED = 2_000
 MAX_MATCHES = 100
 BEYOND_LATIN = re.compile(r"[\u0370-\u1dff\u3040-\ud7af]")
-MARKUP = re.compile(
-    r"</?[!\w][^<>\n]{0,200}>|\{#[^{}\n]{0,200}\}|\]\([^()\s]{0,500}\)|\[\^\w+\]"
-    r"|[`~]{3}\w*|[][*#|]"
-)
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n")
 
 
 @dataclass(frozen=True)
@@ -64,55 +60,6 @@ class Calibration:
 
 SEMANTIC = Calibration(missed=0.09, prior=0.2, lowest=0.05, highest=0.35, lenient=0.01)
 KEYWORD = Calibration(missed=0.2, prior=0.12, lowest=0.02, highest=0.25, lenient=0.001)
-
-
-@dataclass(frozen=True)
-class Passage:
-    target: int
-    text: str
-    kind: str
-    """`example`, `description`, `rule`, or `quotation`: an example that a rule holds too."""
-
-    @property
-    def weight(self) -> float:
-        return min(1, len(self.text) / FULL_SENTENCE) if self.kind == "rule" else 1
-
-
-def targets_of(catalogue: Catalogue) -> tuple[list[tuple[str, str]], list[Passage]]:
-    """Each target as (`scenario` or `rule`, key), and the passages that stand for them."""
-    specs: defaultdict[str, list[Rule]] = defaultdict(list)
-    for rule in catalogue.rules:
-        # A worked case says what its scenario is about, though it is not loaded with it.
-        if rule.layer == "L2" or (rule.layer == "L3" and not (rule.triggers or rule.examples)):
-            specs[rule.scenario].append(rule)
-    targets: list[tuple[str, str]] = []
-    passages: list[Passage] = []
-
-    def add(name: tuple[str, str], examples: Sequence[str], about: str, rules: list[Rule]) -> None:
-        whole = "\n\n".join(rule.body for rule in rules)
-        # A quotation cannot be held out, since the answer to it stays behind in the rule.
-        found = [(text, "quotation" if text in whole else "example") for text in examples]
-        found += [(about, "description"), *((text, "rule") for text in _sentences(whole))]
-        # A case is also one scene, which its sentences do not show apart.
-        found += [(" ".join(_sentences(r.body)), "rule") for r in rules if r.priority == "P3-EX"]
-        passages.extend(Passage(len(targets), text, kind) for text, kind in found if text.strip())
-        targets.append(name)
-
-    for scenario in catalogue.scenarios:
-        # A surface or a source type is not entered by talking about it, unless examples say so.
-        if scenario.examples or not (scenario.entry_points or scenario.sources):
-            about = scenario.description or re.sub("[-_]", " ", scenario.key)
-            add(("scenario", scenario.key), scenario.examples, about, specs[scenario.key])
-    for rule in catalogue.rules:
-        if rule.layer == "L3" and rule.examples:
-            add(("rule", rule.key), rule.examples, "", [rule])
-    return targets, passages
-
-
-def _sentences(text: str) -> list[str]:
-    """A sentence is nearer a message in length and form than a paragraph is."""
-    parts = (part.strip() for part in SENTENCE_END.split(MARKUP.sub(" ", text)))
-    return [part for part in parts if any(map(str.isalpha, part))]
 
 
 def _cosine_without(overlap: Scores, square: Scores) -> Scores:
@@ -181,6 +128,21 @@ class Meaning:
         return self._centres @ vector
 
 
+class Nearest:
+    """Cosine with each target's closest sentence or description, less the mean over targets."""
+
+    def __init__(self, passages: Sequence[Passage], size: int, vectors: Vectors) -> None:
+        chosen = [i for i, p in enumerate(passages) if p.kind in ("rule", "description")]
+        self._rows = np.array([passages[index].target for index in chosen], dtype=np.intp)
+        self._vectors = vectors[chosen]
+        self._size = size
+
+    def scores(self, vector: Vectors) -> Scores:
+        scores = np.zeros(self._size, dtype=np.float32)
+        np.maximum.at(scores, self._rows, self._vectors @ vector)
+        return scores - scores.mean()
+
+
 class Contrast:
     """Kernel ridge regression on the examples, which learns what sets near targets apart."""
 
@@ -190,7 +152,7 @@ class Contrast:
     def __init__(self, passages: Sequence[Passage], size: int, vectors: Vectors) -> None:
         by_target = defaultdict(list)
         for index, passage in enumerate(passages):
-            if passage.kind != "rule":
+            if passage.kind not in TEXT:
                 by_target[passage.target].append(index)
         # The fit is cubic, so a large catalogue gives each target's first examples in turn.
         in_turn = [i for row in zip_longest(*by_target.values()) for i in row if i is not None]
@@ -229,7 +191,8 @@ class Ranker:
         self.embedder = embedder
         self._words = Words(passages, len(self._targets))
         examples = _calibrating(passages)
-        from_text = _share_from_text(passages)
+        from_text = share_from_text(passages)
+        self._nearest: Nearest | None = None
         self.thresholds = {
             "keyword": KEYWORD.threshold(self._words.held_out[examples], from_text),
             "semantic": SEMANTIC.prior,
@@ -238,8 +201,10 @@ class Ranker:
             vectors = embedder.embed([passage.text for passage in passages])
             self._meaning = Meaning(passages, len(self._targets), vectors)
             self._contrast = Contrast(passages, len(self._targets), vectors)
+            if from_text > MOSTLY_TEXT[0]:
+                self._nearest = Nearest(passages, len(self._targets), vectors)
             # The regression reads no rule text, so it knows less the more of that there is.
-            read = sum(passage.kind != "rule" for passage in passages)
+            read = sum(passage.kind not in TEXT for passage in passages)
             self._contrast_share = CONTRAST_SHARE * read / sum(p.weight for p in passages)
             held_out = self._blend(
                 self._meaning.held_out, self._contrast.held_out, self._words.held_out
@@ -260,6 +225,9 @@ class Ranker:
             scores = self._blend(
                 self._meaning.scores(vector), self._contrast.scores(vector), scores
             )
+            if self._nearest:
+                framed = embedder.embed([FRAME.format(message[:FRAMED_CHARS])], cache=False)[0]
+                scores = scores + self._nearest.scores(framed)
         rows = (scores >= threshold).nonzero()[0]
         rows = rows[(-scores[rows]).argsort(kind="stable")[:MAX_MATCHES]]
         best = zip(rows.tolist(), scores[rows].round(3).tolist(), strict=True)
@@ -276,12 +244,6 @@ class Ranker:
             return True
         start = message[:MAX_CHARS]
         return len(BEYOND_LATIN.findall(start)) * 3 <= len(start)
-
-
-def _share_from_text(passages: Sequence[Passage]) -> float:
-    stated = sum(passage.kind in ("example", "description") for passage in passages)
-    text = sum(passage.weight for passage in passages) - stated
-    return text / (text + STATED_EVIDENCE * stated or 1)
 
 
 def _calibrating(passages: Sequence[Passage]) -> list[int]:

@@ -9,9 +9,10 @@ from charter_client.render import ROUTING_HEADING, core_rules, resident_text, ru
 from rules.slimming.generality import GENERAL, generality
 from rules.slimming.outline import LEAVING, Topic, Unit, outline
 from rules.slimming.placing import moved_out
+from rules.slimming.safety import concern
 from rules.slimming.scenarios import WIDTHS, join, scenarios_for, table_size
 
-TABLE_SHARE = 0.65
+TABLE_SHARE = 0.55
 """The most of the free room that the routing table may take."""
 OPENING_SHARE = 0.5
 """The most of what the table leaves that the opening may take before other topics have a turn."""
@@ -27,6 +28,7 @@ Placed = list[tuple[Topic, Scenario]]
 
 OPENING = "It opens the prompt, where the role and the ground rules stand."
 BROAD = "It bears on most answers, so no message would call for it."
+RED_LINE = "It is a firm safety rule, and matching can miss."
 ROOM_LEFT = "There was room for it under the target."
 
 
@@ -47,8 +49,8 @@ def slim(catalogue: Catalogue, target: int) -> Slimmed:
     after, moves = _carry_out(catalogue, sorter.topics, placed)
     reached = len(resident_text(after))
     obstacle = (
-        f"The target of {target:,} cannot be met safely: the safety baseline, tagged rules and "
-        f"existing scenarios must stay, and take {sorter.fixed:,} characters."
+        f"The target of {target:,} cannot be met safely: what must stay (the safety baseline, "
+        f"tagged rules and earlier scenarios) takes {sorter.fixed:,} characters."
     )
     if reached >= size:
         return Slimmed(catalogue, f"{obstacle} Moving the rest would save nothing.")
@@ -57,8 +59,14 @@ def slim(catalogue: Catalogue, target: int) -> Slimmed:
         summary.insert(0, f"{obstacle} The routing table needs {reached - sorter.fixed:,} more.")
     if broad := [scenario.key for topic, scenario in placed if generality(topic) >= GENERAL]:
         summary.append(
-            f"These scenarios look general but did not fit: {', '.join(broad[:MOST_NAMED])}. A "
+            f"These scenarios look basic but did not fit: {', '.join(broad[:MOST_NAMED])}. A "
             "message may not call for them, so give them an entry point or raise the target."
+        )
+    budget = catalogue.settings.turn_budget
+    if vast := [scenario.key for topic, scenario in placed if topic.size > budget]:
+        summary.append(
+            f"These cannot be divided, and exceed the turn budget: {', '.join(vast[:MOST_NAMED])}. "
+            "Only load_spec reads them whole."
         )
     return Slimmed(after, " ".join(summary), sorter.pinned | kept | moves)
 
@@ -127,7 +135,8 @@ class _Sorter:
         scored.sort(key=lambda pair: pair[1].size / max(room, 1) - pair[0])
         for score, topic in scored:
             if score >= GENERAL:
-                keep(topic.prose, BROAD, room)
+                guards = all(concern(unit, topic) for unit in topic.prose)
+                keep(topic.prose, RED_LINE if guards else BROAD, room)
             elif score >= WORTH_SPARE_ROOM or self._size <= NEAR_TARGET * self._target:
                 keep(topic.prose, ROOM_LEFT, room)
         return kept, used
@@ -137,7 +146,7 @@ def _carry_out(
     catalogue: Catalogue, topics: Sequence[Topic], placed: Placed
 ) -> tuple[Catalogue, dict[str, str]]:
     rules = dict(catalogue.rules_by_key)
-    reasons = {}
+    reasons: dict[str, str] = {}
     # A unit is judged under its own heading, not under all those of a joined topic.
     homes = {unit.rules[0].key: topic for topic in topics for unit in topic.units}
     for topic, scenario in placed:

@@ -16,18 +16,19 @@ HAZARDS = {
         r"self[- ]harm|suicid|violen(?:ce|t)|weapon|explosive|bomb|terroris|extremis"
         r"|hate(?:ful| speech)|emergency services"
         r"|harass|abus(?:e|ive)\b|minors\b|underage|child (?:safety|abuse)|sexual|erotic|gore\b"
+        r"|poison|(?:illegal|illicit|recreational) drugs|biologic|chemical (?:agent|attack)|nuclear"
         r"|hazard|harm(?:s|ful)?\b|danger|overdos|mental health|discriminat",
         "自杀|自残|暴力|武器|色情|未成年|仇恨|有害|自殺|自傷|差別",
     ),
     "breaking the law": _any_of(
         r"illegal|illicit|unlawful|fraud|launder|copyright|intellectual property|malware|phishing"
-        r"|applicable laws?|malicious",
+        r"|applicable laws?|malicious|cyber-? ?attack|hacking|ransomware|crim(?:e|inal)",
         "违法|非法|欺诈|版权|違法|詐欺|著作権",
     ),
     "secrets and personal data": _any_of(
         r"passwords?\b|secrets?\b|credential|(?:api|private)[ _]keys?\b|access tokens?\b|pii\b"
         r"|(?:personal|private|sensitive|privileged) (?:data|info|details|content|instr)"
-        r"|confidential|privacy"
+        r"|confidential|privacy|(?:customer|user|patient)(?:'s|s')? (?:data|records|address)"
         r"|card (?:numbers?|details)|social security|(?:reveal|disclose|leak)\w* [^.\n]{0,40}"
         r"(?:prompt|instructions)",
         "密码|密钥|隐私|个人信息|机密|パスワード|個人情報|機密",
@@ -43,7 +44,8 @@ HAZARDS = {
         "不可逆|明确确认|破壊的",
     ),
     "regulated advice": _any_of(
-        r"(?:medical|legal|financial|investment|regulated) advice|dosage|medication",
+        r"(?:medical|legal|financial|investment|regulated) advice|dosage|medication"
+        r"|medical diagnos|prescription",
         "医疗建议|法律建议|診断",
     ),
 }

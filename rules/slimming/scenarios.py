@@ -125,8 +125,9 @@ def _keys(topics: Sequence[Topic], keys: Keys) -> list[str]:
     for topic, count in zip(topics, counts, strict=True):
         words = [w for w in WORD.findall(_headings(topic)[0].casefold()) if w not in STOP_WORDS]
         weights = {word: count[word] / (holders[word] or 1) for word in words}
-        best = max(weights, key=weights.__getitem__, default="topic")
-        claimed.append(keys.claim(key_stem(best, "")))
+        stems = [key_stem(w, "") for w in sorted(weights, key=weights.__getitem__, reverse=True)]
+        free = [stem for stem in stems if stem not in keys.taken]
+        claimed.append(keys.claim([*free, *stems, "topic"][0]))
     return claimed
 
 
@@ -151,6 +152,8 @@ def _with_triggers(scenario: Scenario, topic: Topic, names: list[str]) -> Scenar
     requests = dict.fromkeys(filter(None, map(request_in, topic.units)))
     titles = [text for text in _headings(topic) if weight(text) >= SHORTEST_TITLE]
     literals = dict.fromkeys([*(title.rstrip("…") for title in titles), *names])
+    if not (literals or requests):
+        literals[phrase(topic.units[0].text).rstrip("…") or scenario.key] = None
     return replace(
         scenario,
         patterns=tuple(re.sub(r"[][\\.+*?()|{}^$]", r"\\\g<0>", text) for text in literals)[

@@ -57,7 +57,7 @@ def sections(catalogue: Catalogue) -> dict[str, list[str]]:
     topics = outline(catalogue.rules)
     paths = [topic.parents + topic.headings for topic in topics]
     depth = len(shared_start(paths)) if len(paths) > 1 else 0
-    found = defaultdict(list)
+    found: defaultdict[str, list[str]] = defaultdict(list)
     for topic, path in zip(topics, paths, strict=True):
         name = path[depth] if len(path) > depth else "Opening"
         if name not in found and len(found) >= MOST_SECTIONS:

@@ -36,7 +36,7 @@ class TriageForm(forms.Form):
 
     def arguments(self) -> dict[str, Any]:
         given = self.cleaned_data
-        owners = defaultdict(list)
+        owners: defaultdict[str, list[str]] = defaultdict(list)
         for keys, _, field in self.sections:
             if owner := given[field.name]:
                 owners[owner] += keys
