@@ -14,9 +14,9 @@ from rules.formats.errors import FormatError
 from rules.formats.reading import read_prompt
 from rules.formats.reimport import reimport
 from rules.models import Change, Prompt
-from rules.review.changes import Answers, new_change, note_overrides
+from rules.review.changes import Answers, add_comment, close_change, new_change, note_overrides
 from rules.review.checking import start_checks
-from rules.review.edits import Edit, diff, rebase
+from rules.review.edits import Edit, apply, diff, rebase
 from rules.review.instructions import follow
 
 
@@ -47,8 +47,13 @@ def push_catalogue(
     catalogue: Mapping[str, Any],
     base: str | None = None,
     release: int | None = None,
+    source: str = "",
 ) -> Proposal:
-    """Propose what a folder changed since the release, named by fingerprint, that it came from."""
+    """Propose what a folder changed since the release, named by fingerprint, that it came from.
+
+    The actor's earlier pushes from the same `source` count too: those that merged are part of what
+    the folder is compared with, and one that is still open gives way to this.
+    """
     actor.require(Permission.PROPOSE)
     adds = [
         {"op": "add", kind: fields}
@@ -61,8 +66,19 @@ def push_catalogue(
         # Releases that differ only in policy or L4 facts share a fingerprint.
         same = list(prompt.releases.filter(fingerprint=base or ""))
         origin = max(same, key=lambda found: found.number == release, default=prompt.head)
-        edits = diff(origin.catalogue if origin else Catalogue(), pushed)
-        return propose(actor, prompt, "Push from files", Change.Kind.PUSH, edits)
+        known = origin.catalogue if origin else Catalogue()
+        earlier = prompt.changes.filter(source=source, author=actor.member_id).exclude(source="")
+        after = origin.number if origin else 0
+        for merged in earlier.filter(release__number__gt=after).order_by("release__number"):
+            known = apply(known, rebase(known, merged.edits)[0])
+        proposal = propose(actor, prompt, "Push from files", Change.Kind.PUSH, diff(known, pushed))
+        if proposal.change and proposal.is_new:
+            prompt.changes.filter(pk=proposal.change.pk).update(source=source)
+        for change in earlier.filter(state=Change.State.OPEN):
+            if change != proposal.change:
+                add_comment(actor=actor, change=change, text="A later push replaces this one.")
+                close_change(actor=actor, change=change)
+        return proposal
 
 
 @transaction.atomic

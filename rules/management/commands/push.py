@@ -1,3 +1,4 @@
+import hashlib
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -14,14 +15,22 @@ class Command(RemoteCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", metavar="DIR", type=Path)
+        parser.add_argument(
+            "--source",
+            metavar="NAME",
+            help="what tells this folder's pushes from others' (default: its full path)",
+        )
 
-    def handle(self, *args: Any, folder: Path, **options: Any) -> None:
+    def handle(self, *args: Any, folder: Path, source: str | None, **options: Any) -> None:
         try:
             contents = read_folder(folder)
         except FormatError as error:
             raise CommandError(error) from error
         manifest = contents.manifest
+        # A new export starts afresh: it holds nothing of the pushes before it.
+        export = source or folder.resolve(), manifest.base, manifest.release
         proposal = {
+            "source": hashlib.sha256(ascii(export).encode()).hexdigest(),
             "base": manifest.base,
             "release": manifest.release,
             "catalogue": contents.catalogue.to_data(),

@@ -1,3 +1,4 @@
+import shutil
 from io import StringIO
 
 import pytest
@@ -65,6 +66,45 @@ def test_pushing_twice_opens_one_change_with_the_folders_edit_only(folder, admin
     assert [(e.key, e.after.body) for e in open_change().edits] == [
         ("shop.brief", "- Be thorough.")
     ]
+
+
+def rewrite(folder, old, new):
+    file = folder / "rules/shop.brief.md"
+    file.write_text(file.read_text().replace(old, new))
+    return charter("push", folder)
+
+
+def test_undoing_a_merged_push_in_the_same_folder_is_proposed(folder, admin):
+    rewrite(folder, "Be brief.", "Be thorough.")
+    merge(admin, open_change().pk)
+    assert "Nothing to propose" in charter("push", folder)
+    rewrite(folder, "Be thorough.", "Be brief.")
+    merge(admin, open_change().pk)
+    assert bundle(admin)["resident"]["text"] == PROMPT
+
+
+def test_a_merged_push_is_not_replayed_over_later_work(folder, admin):
+    rewrite(folder, "Be brief.", "Be thorough.")
+    merge(admin, open_change().pk)
+    edit = {"op": "edit", "rule": {"key": "shop.brief", "body": "- Be exact."}}
+    change = admin.post("prompts/shop/changes", {"title": "Exact", "edits": [edit]})
+    merge(admin, change.json()["id"])
+    assert "Nothing to propose" in charter("push", folder)
+
+
+def test_another_folder_of_the_same_export_undoes_nothing(folder, admin, tmp_path_factory):
+    other = shutil.copytree(folder, tmp_path_factory.mktemp("other") / "shop")
+    rewrite(folder, "Be brief.", "Be thorough.")
+    merge(admin, open_change().pk)
+    assert "Nothing to propose" in charter("push", other)
+
+
+def test_a_later_push_replaces_one_that_is_still_open(folder):
+    rewrite(folder, "Be brief.", "Be thorough.")
+    rewrite(folder, "Be thorough.", "Be exact.")
+    assert [edit.after.body for edit in open_change().edits] == ["- Be exact."]
+    rewrite(folder, "Be exact.", "Be brief.")
+    assert not Change.objects.filter(state="open").exists()
 
 
 def test_a_deleted_file_is_a_retirement_and_a_new_one_an_addition(folder):
