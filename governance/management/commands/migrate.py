@@ -1,11 +1,12 @@
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from django.core.management import CommandError, call_command
 from django.core.management.commands import migrate
 from django.db import OperationalError, connection
 
+from governance.backups.migration_copy import copy_kept_until_migrated
 from governance.jobs.broker import create_broker
 
 LOCK = int.from_bytes(b"charter")
@@ -15,10 +16,11 @@ class Command(migrate.Command):
     help = "Bring the database up to date, and make the cache table and the embedded broker."
 
     def handle(self, *args: Any, **options: Any) -> None:
+        only_looks = options["plan"] or options["check_unapplied"]
         try:
-            with _one_node_at_a_time():
+            with _one_node_at_a_time(), nullcontext() if only_looks else copy_kept_until_migrated():
                 super().handle(*args, **options)
-                if not (options["plan"] or options["check_unapplied"]):
+                if not only_looks:
                     call_command("createcachetable", database=options["database"], verbosity=0)
                     create_broker()
         except OperationalError as error:
