@@ -23,7 +23,7 @@ def test_an_ab_verdict_leads_to_retirement(lab, team, open_page):
     assert lab.model.asked == []
 
     page.get_by_role("button", name="Start").click()
-    expect(page.get_by_text("safe to retire")).to_be_visible()
+    expect(page.get_by_text("safe to retire", exact=True)).to_be_visible()
     page.get_by_role("link", name="retirement queue").click()
     page.get_by_role("button", name="Propose retirement").click()
     expect(page.get_by_role("heading", name="Retire cheerful")).to_be_visible()
