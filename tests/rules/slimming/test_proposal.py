@@ -1,4 +1,5 @@
 import json
+import os
 from dataclasses import replace
 
 import pytest
@@ -157,7 +158,8 @@ def test_the_airline_keeps_asking_for_confirmation(target):
 @needs_data
 def test_a_long_specification_keeps_its_coverage(monkeypatch):
     monkeypatch.setenv("CHARTER_EMBEDDING_MODEL", DEFAULT_MODEL)
-    assert load_embedder(download=True)
+    if load_embedder(download=True) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("The embedding model is absent.")
     data = json.loads(SPEC.read_text())
     after = slim(catalogue_of(data["prompt"]), 5_000).catalogue
     assert coverage(after, data["requests"], semantic=True)[0] >= 0.65
