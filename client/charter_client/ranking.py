@@ -181,8 +181,12 @@ class Ranking:
     threshold: float
     matches: list[tuple[str, str, float]]
     """(`scenario` or `rule`, key, score) for each target at or over the threshold, best first."""
-    spread: float = 0
-    """The standard deviation of all targets' scores, which says what a gap between two means."""
+    scores: Scores
+    """Every target's."""
+
+    def spread(self) -> float:
+        """What a gap between two scores is measured against."""
+        return float(self.scores.std())
 
 
 class Ranker:
@@ -218,7 +222,7 @@ class Ranker:
         method = "semantic" if embedder else "keyword"
         threshold = self.thresholds[method]
         if not (self._targets and message.strip()):
-            return Ranking(method, threshold, [])
+            return Ranking(method, threshold, [], np.zeros(0))
         scores = self._words.scores(message)
         if embedder:
             vector = embedder.embed([message], cache=False)[0]
@@ -232,7 +236,7 @@ class Ranker:
         rows = rows[(-scores[rows]).argsort(kind="stable")[:MAX_MATCHES]]
         best = zip(rows.tolist(), scores[rows].round(3).tolist(), strict=True)
         matches = [(*self._targets[row], score) for row, score in best]
-        return Ranking(method, threshold, matches, float(scores.std()) if len(rows) > 1 else 0)
+        return Ranking(method, threshold, matches, scores)
 
     def _blend(self, meaning: Scores, contrast: Scores, words: Scores) -> Scores:
         meaning_share = 1 - self._contrast_share - WORDS_SHARE

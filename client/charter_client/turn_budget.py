@@ -66,7 +66,7 @@ class Shortlist:
             )
 
     def order(
-        self, certain: Sequence[Target], scores: dict[Target, float], spread: float
+        self, certain: Sequence[Target], scores: dict[Target, float], spread: Callable[[], float]
     ) -> list[Target]:
         """The scored targets, given best first, as they should claim what `certain` leaves."""
         sizes = {target: self._sizes.get(target, 0) for target in scores}
@@ -74,10 +74,12 @@ class Shortlist:
         if sum(sizes.values()) <= left or not scores:
             return list(scores)
 
+        unit = spread() or 1
+
         def worth(target: Target) -> float:
             # Authors give examples where requests come, so their number is a prior.
             prior = min(self._examples[target], MOST_TELLING_EXAMPLES) + 0.5
-            likeness = SHARPNESS * scores[target] / (spread or 1)
+            likeness = SHARPNESS * scores[target] / unit
             return likeness + math.log(prior / (sizes[target] or 1))
 
         best, *others = scores
