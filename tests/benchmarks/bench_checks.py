@@ -41,7 +41,7 @@ def print_score(name, rows, embedder):
 
 
 def print_quality(embedder):
-    for name in ("tuning", "constraints_tuning", "held_out", "reworded", "constraints_held_out"):
+    for name in ("tuning", "constraints_tuning", "same_topic", "reworded", "constraints_held_out"):
         print_score(name, [(kind != "none", a, b) for kind, a, b in labelled_pairs(name)], embedder)
     if not DATA.is_dir():
         return

@@ -30,6 +30,7 @@ ALTERNATIVE = re.compile(r",|/| (?:or|nor|and|such as|like|including|especially)
 PASSIVE = re.compile(
     r"(?:be|is|are) (?:\w+ly )?(\w+ed|written|given|made|told|shown|brought)\b|(appear)\b"
 )
+TOLD = re.compile(r"(?:^|\b(?:not|never|to|must|should|shall|may|can|will|always) )(?=(\w+))")
 IN_THE_ANSWER = re.compile(r"(?:^| )in (?:the|your) \w+(?: \w+)?$")
 HEDGED = re.compile(
     r"\b(?:by default|generally|usually|normally|typically|sometimes|occasionally|otherwise|prefer"
@@ -90,6 +91,7 @@ NOT_PLAIN = re.compile(r"`[^`]*[^\w`][^`]*`|[:：]$|\[\[|\bwill be\b|^It should\
 EVERY_ANSWER = re.compile(
     r"\b(?:(?:all|every|each|your|keep) (?:answer|response|repl(?:y|ie))s?|at all times)\b"
 )
+DOCUMENT_TITLE = re.compile(r"(?i)\b(?:assistant|agent|(?:chat)?bot|system prompt)$")
 PLAIN_TERMS = 20
 CONDITIONAL = re.compile(r"(?i)\b(?:if|when|whenever|unless)\b|^(?:for|in) ")
 
@@ -156,6 +158,7 @@ def read(sentence: Sentence, heading: str = "") -> Iterator[Directive]:
         return
     if NEGATIVE_LEAD_IN.search(lead_in) and not NEGATIVE_LEAD_IN.search(text):
         text, lead_in = f"do not {text}", lead_in if CONDITIONAL.search(lead_in) else ""
+    heading = "" if DOCUMENT_TITLE.search(heading) else heading
     setting = content(f"{heading} {label} {lead_in}") - GENERAL_HEADINGS
     if CONDITIONAL.search(sentence.before):
         setting |= content(sentence.before)
@@ -226,16 +229,7 @@ def _roles(clause: Clause) -> tuple[str, str, str]:
         return "invent", clause.subject, rest
     if verb := _plain(word):
         return verb, clause.subject, rest
-    told = re.search(
-        rf"\b(?:not|never|to|must|should|shall|may|can|will|always) {re.escape(word)}\b",
-        clause.text,
-    )
-    if (
-        word.isascii()
-        and word.isalpha()
-        and content(word)
-        and (told or clause.text.startswith(f"{word} "))
-    ):
+    if word.isascii() and word.isalpha() and content(word) and word in TOLD.findall(clause.text):
         return word, clause.subject, rest
     return "", clause.subject, clause.predicate
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from governance.scanning.secrets import mask
 from rules.formats.limits import MAX_RULES
+from rules.formats.tags import TAG
 
 NOT_PROSE = re.compile(
     r"^[ \t>*+-]*+(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n.*?(?:^[ \t>]*+(?P=fence)|\Z)"
@@ -15,6 +16,7 @@ NOT_PROSE = re.compile(
 )
 HEADING = re.compile(r"#{1,6}[ \t]+(.+)|<([\w-]+)(?:\s[^<>]*)?>$|\*\*([^*.!]{1,80})\*\*:?$")
 MARKER = re.compile(r"(?:[-*+•>]|\d{1,3}[.)])[ \t]+(?:\[[ x]\] )?")
+AFTER_A_TAG = re.compile(r"^[*_`]*[\s:–—-]+")
 NOT_A_SENTENCE = re.compile(r"\||</|!!!|\{%")
 BRANCH = re.compile(r"\{%-?\s*(?:(?P<end>endif)|(?:el)?if|else)[^%]{0,200}%\}")
 SENTENCE_END = re.compile(
@@ -62,8 +64,10 @@ def sentences(body: str) -> tuple[Sentence, ...]:
             line, heading = heading, ""
         if NOT_A_SENTENCE.match(line):
             continue
+        if typed := TAG.match(line):
+            line = line[typed.end() :]
         before = ""
-        for text in _split(line):
+        for text in _split(AFTER_A_TAG.sub("", line)):
             if len(text) <= LONGEST:
                 found.append(Sentence(text, heading, lead_in if is_item else "", branch, before))
                 before = text

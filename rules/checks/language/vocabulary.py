@@ -177,7 +177,8 @@ GENERAL_HEADINGS = stem_set(
     instruction principle policy requirement constraint style tone voice format formatting output
     response answer communication behavior behaviour personality persona role system prompt
     assistant agent overview introduction other misc additional safety security length language
-    content writing reminder remember warning always never dos don ts do"""
+    content writing reminder remember warning always never dos don ts do manner conduct etiquette
+    approach identity goal mission purpose reply"""
 )
 """A heading made of these words narrows nothing."""
 

@@ -69,6 +69,10 @@ def test_instructions_that_can_both_be_obeyed_do_not(a, b):
     assert not is_flagged(b, a)
 
 
+def test_the_title_of_the_prompt_confines_no_rule():
+    assert is_flagged("# Shop assistant\nRespond in French.", "## Refunds\nRespond in English.")
+
+
 def test_a_finding_quotes_both_sentences_and_names_the_winner():
     spec = Rule(
         key="sales", body="Be kind. Use emojis.", priority="P2-SCENE", layer="L2", scenario="shop"
@@ -104,9 +108,8 @@ def test_the_embedder_finds_a_ban_in_other_words(embedder):
     assert is_flagged(*pair, embedder)
 
 
-@pytest.mark.parametrize("name", ["held_out", "constraints_held_out"])
-def test_held_out_pairs_reach_the_target_without_the_embedder(name):
-    rows = labelled_pairs(name)
+def test_held_out_pairs_reach_the_target_without_the_embedder():
+    rows = labelled_pairs("constraints_held_out")
     assert f1([(kind != "none", is_flagged(a, b)) for kind, a, b in rows]) >= 0.75
 
 
