@@ -16,8 +16,26 @@ from governance.models import Job
 
 LEASE = timedelta(seconds=30)
 MAX_ATTEMPTS = 5
+MODEL_JOBS_AT_ONCE = 3
+"""One fewer than a worker's threads by default, so that a model that hangs leaves one free."""
 
 logger = logging.getLogger(__name__)
+_model_jobs = threading.BoundedSemaphore(MODEL_JOBS_AT_ONCE)
+
+
+class PostponedError(Exception):
+    """The job goes back to the queue, and the sweep sends it again."""
+
+
+@contextmanager
+def using_language_model() -> Iterator[None]:
+    """For the part of a job that waits for the model, or as a decorator for all of it."""
+    if not _model_jobs.acquire(blocking=False):
+        raise PostponedError("It waits for other work with the language model.")
+    try:
+        yield
+    finally:
+        _model_jobs.release()
 
 
 def run(job_id: int) -> None:
@@ -31,6 +49,8 @@ def run(job_id: int) -> None:
     try:
         with _lease_renewed(job_id):
             import_string(job.handler)(job, **job.arguments)
+    except PostponedError as error:
+        row.update(state=Job.State.QUEUED, attempts=job.attempts - 1, note=str(error))
     except CharterError as error:
         row.update(state=Job.State.FAILED, note=error.message)
     except Exception:

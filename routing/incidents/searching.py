@@ -2,6 +2,7 @@
 
 from charter_client.request import RequestError
 from governance.errors import InvalidError
+from governance.jobs.runner import using_language_model
 from governance.models import Job
 from routing.incidents.ablation import SAMPLES, attribute
 from routing.incidents.models import Search
@@ -11,6 +12,7 @@ from rules.evaluation.calls import Caller
 MOST_CALLS = 200
 
 
+@using_language_model()
 def search_job(job: Job, search_id: int) -> None:
     row = Search.objects.filter(pk=search_id)
     if (search := row.first()) is None:

@@ -5,6 +5,7 @@ from django.db import transaction
 from governance.audit.log import record
 from governance.errors import ConflictError
 from governance.jobs.queue import enqueue
+from governance.jobs.runner import using_language_model
 from governance.models import Job
 from governance.roles import Actor, Permission
 from rules.checks.finding import Finding
@@ -47,6 +48,7 @@ def ask_second_opinion(*, actor: Actor, change: Change) -> SecondOpinion:
     return asked
 
 
+@using_language_model()
 def opinion_job(job: Job, opinion_id: int) -> None:
     asked = SecondOpinion.objects.get(pk=opinion_id)
     gate = Gate(asked.change)

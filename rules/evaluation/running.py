@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from charter_client.request import RequestError
 from governance.errors import ConflictError
 from governance.jobs.queue import enqueue
+from governance.jobs.runner import using_language_model
 from governance.language_model import LanguageModelError
 from governance.models import Job
 from rules.evaluation.assistant import Assistant
@@ -31,6 +32,7 @@ def schedule(run: Run) -> None:
     run.save(update_fields=["job"])
 
 
+@using_language_model()
 def run_job(job: Job, run_id: int) -> None:
     run = Run.objects.filter(pk=run_id, job=job, ended_at=None).first()
     if run is None:

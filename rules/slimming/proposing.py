@@ -10,7 +10,7 @@ from charter_client.ranking import Ranker
 from governance import language_model
 from governance.errors import CharterError, ConflictError, InvalidError
 from governance.jobs.queue import enqueue
-from governance.jobs.runner import MAX_ATTEMPTS
+from governance.jobs.runner import MAX_ATTEMPTS, using_language_model
 from governance.models import Job
 from governance.roles import Actor, Permission, Role
 from rules.catalogue.prompts import lock
@@ -82,6 +82,7 @@ def _propose(job: Job, slimming: Slimming) -> list[Edit]:
     return edits
 
 
+@using_language_model()
 def _drafted(job: Job, slimming: Slimming, before: Catalogue) -> Slimmed | None:
     slimmed = slim(before, round(slimming.target * (1 - DIGEST_SHARE)))
     try:

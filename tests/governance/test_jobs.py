@@ -1,3 +1,4 @@
+from contextlib import ExitStack
 from datetime import timedelta
 from functools import partial
 
@@ -7,7 +8,7 @@ from django.utils import timezone
 
 from governance.errors import InvalidError
 from governance.jobs.queue import enqueue, sweep
-from governance.jobs.runner import MAX_ATTEMPTS, run
+from governance.jobs.runner import MAX_ATTEMPTS, MODEL_JOBS_AT_ONCE, run, using_language_model
 from governance.models import Job
 from tests.team import Team, at_once
 
@@ -22,6 +23,11 @@ def refuse(job):
 
 def crash(job):
     raise RuntimeError("private detail")
+
+
+@using_language_model()
+def ask_the_model(job):
+    job.report(1, 1)
 
 
 def queued(team, handler=succeed, *, age=timedelta(0), **fields):
@@ -50,6 +56,17 @@ def test_a_job_runs_only_once_its_transaction_commits(team, django_capture_on_co
 def test_of_four_workers_one_claims_the_job():
     job_id = queued(Team("acme"))
     at_once([partial(run, job_id)] * 4)
+    assert outcome(job_id) == ("done", 1)
+
+
+def test_jobs_that_wait_for_the_model_leave_a_thread_for_the_rest(team):
+    job_id = queued(team, ask_the_model)
+    with ExitStack() as hanging:
+        for _ in range(MODEL_JOBS_AT_ONCE):
+            hanging.enter_context(using_language_model())
+        run(job_id)
+        assert outcome(job_id) == ("queued", 0)
+    run(job_id)
     assert outcome(job_id) == ("done", 1)
 
 

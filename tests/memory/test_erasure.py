@@ -7,6 +7,7 @@ import pytest
 from django.db import connection, transaction
 from django.utils import timezone
 
+from governance.errors import ConflictError
 from governance.logs import JsonFormatter
 from governance.models import AuditEvent
 from memory import lines, tasks
@@ -163,6 +164,17 @@ def test_a_restore_keeps_what_was_learned_after_the_erasure(alice):
     alice.put("profile.md", "Plays go")
     assert erasing.reapply_erasures() == 0
     assert alice.body("profile.md") == "Plays go"
+
+
+def test_an_empty_ledger_entry_is_passed_over_and_a_damaged_one_is_named(alice, tmp_path):
+    alice.put("profile.md", "Plays chess")
+    alice.erase()
+    stray = tmp_path / "records" / ledger.FOLDER / "stray.json"
+    stray.touch()
+    assert len(ledger.entries()) == 1
+    stray.write_text('{"tenant": 1')
+    with pytest.raises(ConflictError, match=stray.name):
+        ledger.entries()
 
 
 def test_an_erasure_that_the_ledger_cannot_take_is_not_acknowledged(alice, tmp_path):
