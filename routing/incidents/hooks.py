@@ -10,7 +10,7 @@ from rules.models import Prompt
 from rules.pages.frame import tabs
 from rules.releases.purge import purging, scrub_rows
 
-tabs.add(Link("Incidents", "incidents"), order=65)
+tabs.add(Link("Incidents", "incidents", group="Watch"), order=65)
 providers.add(attribution_time, order=50)
 builders.add(demo.build, order=80)
 

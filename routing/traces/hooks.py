@@ -30,6 +30,6 @@ watches.add(notices.out_of_bounds_rises)
 sections.add(notices.digest_of_prompts)
 reasons.add(notices.never_loaded, order=20)
 
-tabs.add(Link("Metrics", "metrics"), order=60)
+tabs.add(Link("Metrics", "metrics", group="Watch"), order=60)
 release_panels.add(senders_panel)
 builders.add(demo.build, order=70)

@@ -9,7 +9,7 @@ from rules.pages.frame import rule_panels, tabs
 from rules.releases.purge import purging, scrub_rows
 
 builders.add(demo.build, order=15)
-tabs.add(Link("Cases", "cases"), order=40)
+tabs.add(Link("Cases", "cases", group="Test"), order=40)
 rule_panels.add(rule_panel, order=30)
 
 

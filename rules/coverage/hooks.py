@@ -10,4 +10,4 @@ slow_checks.add(has_many_cases)
 cases_changed.connect(rescore_open_changes)
 
 change_panels.add(change_panel, order=20)
-tabs.add(Link("Coverage", "coverage"), order=41)
+tabs.add(Link("Coverage", "coverage", group="Test"), order=41)

@@ -8,7 +8,7 @@ from rules.releases.purge import purging
 from rules.review.checking import stored_checks
 from rules.review.gate import conditions
 
-tabs.add(Link("Evidence", "evidence"), order=50)
+tabs.add(Link("Evidence", "evidence", group="Test"), order=50)
 rule_panels.add(panels.rule_panel, order=40)
 change_panels.add(panels.opinion_panel, order=10)
 change_panels.add(panels.regression_panel, order=40)

@@ -10,5 +10,5 @@ reasons.add(grounds.duplicated, order=30)
 reasons.add(grounds.ownerless, order=60)
 reasons.add(grounds.overdue, order=70)
 
-tabs.add(Link("Retirement", "retirement"), order=70)
+tabs.add(Link("Retirement", "retirement", group="Improve"), order=70)
 builders.add(demo.build, order=20)

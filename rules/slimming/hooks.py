@@ -6,5 +6,5 @@ from rules.slimming.pages import change_panel, document_panel
 document_panels.add(document_panel, order=10)
 change_panels.add(change_panel, order=10)
 
-tabs.add(Link("Triage", "triage", permission=Permission.AUTHOR), order=35)
-tabs.add(Link("Slim", "slim", permission=Permission.PROPOSE), order=36)
+tabs.add(Link("Triage", "triage", permission=Permission.AUTHOR, group="Improve"), order=35)
+tabs.add(Link("Slim", "slim", permission=Permission.PROPOSE, group="Improve"), order=36)
