@@ -117,10 +117,15 @@ def load_embedder(model: str | None = None, *, download: bool = False) -> Embedd
     return _loaded.get(model)
 
 
-def download_model() -> bool:
-    """Fetch the configured model if it is missing, without loading it. True if it is there."""
+def model_is_present(*, download: bool = False) -> bool:
+    """Whether `load_embedder` would find the configured model, without the cost of loading it."""
     model = configured_model()
-    return bool(model and _has_extra() and _model_files(model, download=True))
+    return bool(model and _has_extra() and _model_files(model, download=download))
+
+
+def download_model() -> bool:
+    """Fetch the configured model if it is missing. True if it is there."""
+    return model_is_present(download=True)
 
 
 @cache
