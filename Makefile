@@ -6,7 +6,7 @@ BENCHMARKS := $(basename $(notdir $(wildcard tests/benchmarks/bench_*.py)))
 
 CHARTER_DATA_DIR ?= $(CURDIR)/.data
 
-.PHONY: run test lint bench dev
+.PHONY: run test lint bench faults dev
 
 run: $(INSTALLED)
 	CHARTER_DATA_DIR="$(CHARTER_DATA_DIR)" exec $(BIN)/charter serve --demo $(ARGS)
@@ -25,6 +25,9 @@ bench: dev
 	@for name in $(BENCHMARKS); do \
 		echo "== $$name"; $(BIN)/python -m tests.benchmarks.$$name || failed=1; \
 	done; test -z "$$failed"
+
+faults: dev
+	$(BIN)/pytest tests/faults -rP --show-capture=stdout $(ARGS)
 
 dev: $(DEV_INSTALLED)
 
