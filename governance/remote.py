@@ -49,3 +49,5 @@ class RemoteCommand(BaseCommand):
         )
         for blocker in reply["blockers"]:
             self.stdout.write(f"- {blocker['message']}")
+        if reply["by_words_alone"]:
+            self.stdout.write("The server has no embedding model: the checks compared words alone.")

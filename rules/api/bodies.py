@@ -110,6 +110,12 @@ class ReasonSerializer(serializers.Serializer):
     reason = reason_field()
 
 
+class RollbackSerializer(ReasonSerializer):
+    leaving = serializers.IntegerField(
+        required=False, help_text="Refuse unless this is the release that is live."
+    )
+
+
 class EmergencyRuleSerializer(serializers.Serializer):
     key = serializers.CharField()
     body = serializers.CharField(trim_whitespace=False)

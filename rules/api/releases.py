@@ -76,9 +76,9 @@ class Environments(RulesEndpoints):
         move = environments.promote(actor=self.actor, release=release, environment=name, **body)
         return self.reply(move, warnings=warnings)
 
-    @extend_schema(request=bodies.ReasonSerializer)
+    @extend_schema(request=bodies.RollbackSerializer)
     def rollback(self, request: Request, slug: str, name: str) -> Response:
-        environment, body = self.get_object(), self.valid(bodies.ReasonSerializer)
+        environment, body = self.get_object(), self.valid(bodies.RollbackSerializer)
         return self.reply(environments.roll_back(actor=self.actor, environment=environment, **body))
 
     @extend_schema(responses=replies.MoveSerializer(many=True))

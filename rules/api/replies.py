@@ -127,6 +127,7 @@ class ChangeSerializer(ChangeSummarySerializer):
         fields = [
             *ChangeSummarySerializer.Meta.fields,
             *("answers", "edits", "resident", "prefix", "findings", "approvals", "blockers"),
+            "by_words_alone",
         ]
 
     def to_representation(self, change: Change) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from governance.audit.log import record
 from governance.errors import ForbiddenError, InvalidError
 from governance.models import Member
 from governance.roles import Actor, Permission
+from governance.scanning.secrets import mask
 from rules.catalogue.prompts import lock
 from rules.catalogue.rows import save_with_history
 from rules.models import Prompt, Rule
@@ -42,8 +43,9 @@ def set_stewardship(
         "verification": verification,
     }
     values = {name: value for name, value in given.items() if value}
+    answers = {name: mask(text) for name, text in (answers or {}).items()}
     for rule in rules:
-        rule.answers |= answers or {}
+        rule.answers |= answers
         for name, value in values.items():
             setattr(rule, name, value)
     save_with_history(rules, member_id=actor.member_id, reason="Stewardship")

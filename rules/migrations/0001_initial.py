@@ -5,6 +5,8 @@ import django.utils.timezone
 import simple_history.models
 from django.db import migrations, models
 
+import rules.models.fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -54,6 +56,7 @@ class Migration(migrations.Migration):
                             ("slim", "Slim"),
                             ("revert", "Revert"),
                             ("emergency", "Emergency"),
+                            ("purge", "Purge"),
                         ],
                         default="edit",
                         max_length=10,
@@ -75,6 +78,7 @@ class Migration(migrations.Migration):
                 ("edited_in", models.PositiveIntegerField(default=1)),
                 ("stewardship", models.JSONField(default=dict)),
                 ("finding_data", models.JSONField(null=True)),
+                ("by_words_alone", models.BooleanField(default=False)),
                 ("ended_at", models.DateTimeField(null=True)),
                 ("self_approved", models.BooleanField(default=False)),
                 ("flagged", models.BooleanField(default=False)),
@@ -114,7 +118,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("text", models.TextField(blank=True)),
+                ("text", rules.models.fields.MaskedText(blank=True)),
                 ("expires_on", models.DateField()),
                 ("ceilings", models.JSONField(default=dict)),
                 ("loosens", models.JSONField(default=dict)),
@@ -150,7 +154,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("text", models.TextField(blank=True)),
+                ("text", rules.models.fields.MaskedText(blank=True)),
                 (
                     "by",
                     models.ForeignKey(
@@ -550,7 +554,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("reason", models.TextField(blank=True)),
+                ("reason", rules.models.fields.MaskedText(blank=True)),
                 (
                     "by",
                     models.ForeignKey(
@@ -659,7 +663,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("text", models.TextField(blank=True)),
+                ("text", rules.models.fields.MaskedText(blank=True)),
                 ("revision", models.PositiveIntegerField()),
                 ("approves", models.BooleanField()),
                 (
@@ -832,7 +836,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("text", models.TextField(blank=True)),
+                ("text", rules.models.fields.MaskedText(blank=True)),
                 ("finding", models.CharField(max_length=100)),
                 (
                     "by",

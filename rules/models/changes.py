@@ -2,7 +2,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from charter_client.catalogue import Catalogue
 from rules.checks.finding import Finding
+from rules.models.fields import MaskedText
 from rules.models.prompts import PromptPart
 from rules.review.edits import Edit
 
@@ -26,6 +28,7 @@ class Change(PromptPart):
         SLIM = "slim"
         REVERT = "revert"
         EMERGENCY = "emergency"
+        PURGE = "purge"
 
     BULKY = ("edit_data", "finding_data")
     """The fields that a list should defer."""
@@ -50,6 +53,8 @@ class Change(PromptPart):
 
     finding_data = models.JSONField(null=True)
     """None until the checks have finished on these edits."""
+    by_words_alone = models.BooleanField(default=False)
+    """Whether the checks ran without the embedding model."""
     job = models.ForeignKey("governance.Job", models.SET_NULL, null=True, related_name="+")
     base = models.ForeignKey("Release", models.PROTECT, null=True, related_name="+")
     """The head that the checks ran against; once the change ends, the head that it ended on."""
@@ -58,7 +63,7 @@ class Change(PromptPart):
     release = models.ForeignKey("Release", models.PROTECT, null=True, related_name="+")
     self_approved = models.BooleanField(default=False)
     flagged = models.BooleanField(default=False)
-    """An emergency rule that is live and still waits for its review."""
+    """An emergency rule or a purge, which is live and still waits for its review."""
 
     class Meta:
         ordering = ["-id"]
@@ -82,6 +87,22 @@ class Change(PromptPart):
         return self.state == self.State.OPEN
 
     @property
+    def outdated(self) -> bool:
+        """Whether something has merged since the checks ran."""
+        checked = self.is_open and self.finding_data is not None
+        return checked and self.base_id != self.prompt.head_id
+
+    @property
+    def checks_failed(self) -> bool:
+        job = self.job if self.finding_data is None else None
+        return job is not None and job.state == job.State.FAILED
+
+    @property
+    def before(self) -> Catalogue:
+        release = self.prompt.head if self.is_open else self.base
+        return release.catalogue if release else Catalogue()
+
+    @property
     def edits(self) -> list[Edit]:
         return [Edit.from_data(data) for data in self.edit_data]
 
@@ -95,7 +116,7 @@ class Statement(models.Model):
 
     by = models.ForeignKey("governance.Member", models.PROTECT, related_name="+")
     at = models.DateTimeField(default=timezone.now)
-    text = models.TextField(blank=True)
+    text = MaskedText(blank=True)
 
     class Meta:
         abstract = True

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from charter_client.catalogue import Catalogue
+from rules.models.fields import MaskedText
 from rules.models.prompts import PromptPart
 
 STAGING = "staging"
@@ -83,7 +84,7 @@ class Move(models.Model):
     release = models.ForeignKey(Release, models.PROTECT, related_name="+")
     by = models.ForeignKey("governance.Member", models.PROTECT, related_name="+")
     at = models.DateTimeField(default=timezone.now)
-    reason = models.TextField(blank=True)
+    reason = MaskedText(blank=True)
 
     class Meta:
         ordering = ["-id"]

@@ -15,6 +15,7 @@ from rules.catalogue.prompts import lock
 from rules.models import Change, Environment, Move, Release
 from rules.models.changes import QUESTIONS
 from rules.models.releases import PRODUCTION
+from rules.releases.provenance import holds
 from rules.releases.publishing import move
 from rules.review.edits import diff
 from rules.review.proposals import propose
@@ -30,11 +31,12 @@ def live_at(environment: Environment, when: datetime | None = None) -> Move:
 def promotion_warnings(release: Release, name: str) -> list[str]:
     """What a reviewer should know before this release goes to that environment."""
     unsettled = Q(revert__state=Change.State.OPEN) | Q(revert__release__number__gt=release.number)
-    withdrawn = release.prompt.releases.filter(unsettled, number__lt=release.number)
+    withdrawn = release.prompt.releases.filter(unsettled).select_related("change__release")
     warnings = [
         f"It still holds the edits of release {old.number}, which was withdrawn by a rollback. "
         f"Change {old.revert_id} reverts them."
         for old in withdrawn
+        if holds(release, old.change)
     ]
     if environment := release.prompt.environments.filter(name=name).first():
         lost = environment.release.catalogue.rules_by_key.keys() - release.catalogue.rules_by_key
@@ -61,12 +63,20 @@ def rollback_target(environment: Environment) -> Release:
 
 
 @transaction.atomic
-def roll_back(*, actor: Actor, environment: Environment, reason: str) -> Move:
-    """Return to the release before, withdraw the one left and propose to revert its edits."""
+def roll_back(
+    *, actor: Actor, environment: Environment, reason: str, leaving: int | None = None
+) -> Move:
+    """Return to the release before, withdraw the one left and propose to revert its edits.
+
+    With `leaving`, a release's number, two people who answer one alarm go back only one step.
+    """
     actor.require(Permission.REVIEW)
     prompt = lock(environment.prompt_id)
     environment = prompt.environments.get(pk=environment.pk)
-    left, target = environment.release, rollback_target(environment)
+    left = environment.release
+    if leaving not in (None, left.number):
+        raise ConflictError(f"{environment.name} has already moved to release {left.number}.")
+    target = rollback_target(environment)
     moved = move(actor, environment.name, target, reason)
     record(actor, "environment.rolled_back", environment, left=left.number, release=target.number)
     # Stepping another environment back is no verdict on a release that production still runs.

@@ -4,7 +4,9 @@ from typing import Any
 
 from django.db.models import Max
 
-from rules.models import Release, Review, Rule
+from rules.models import Change, Move, Release, Review, Rule
+from rules.models.releases import PRODUCTION
+from rules.review.gate import Gate
 
 
 def rules_as_released(release: Release) -> list[dict[str, Any]]:
@@ -20,6 +22,25 @@ def rules_as_released(release: Release) -> list[dict[str, Any]]:
 
 
 def approvals_of(release: Release) -> list[Review]:
+    return Gate(release.change).approvals
+
+
+def holds(release: Release, change: Change) -> bool:
+    """Whether a merged change's edits reached a release, if only to be edited again."""
+    while release.change_id != change.pk:
+        if (original := _copied_from(release)) is None:
+            return change.release is not None and release.number >= change.release.number
+        release = original
+    return True
+
+
+def _copied_from(release: Release) -> Release | None:
+    """A purge and an emergency build on an older release than the head, and lack what followed."""
     change = release.change
-    reviews = change.reviews.filter(revision=change.revision).select_related("by__user")
-    return [review for review in {r.by_id: r for r in reviews}.values() if review.approves]
+    if change.kind == Change.Kind.PURGE:
+        return change.base
+    if not change.releases.filter(number__lt=release.number).exists():
+        return None
+    moves = Move.objects.filter(environment__prompt=release.prompt_id, environment__name=PRODUCTION)
+    shipped = moves.filter(release=release).earliest("pk")
+    return moves.filter(pk__lt=shipped.pk).latest("pk").release

@@ -2,22 +2,31 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from django.db import models, transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
+from charter_client.catalogue import Catalogue
 from governance.audit.log import record
 from governance.errors import InvalidError
 from governance.roles import Actor, Permission
 from rules.catalogue.rows import MODELS
-from rules.models import BudgetException, Comment, Health, Move, Prompt, Release, Review
+from rules.models import BudgetException, Change, Comment, Health, Move, Prompt, Release, Review
 from rules.releases.publishing import move, publish
+from rules.review.changes import new_change
+from rules.review.checking import start_checks
+from rules.review.edits import Edit, diff
+from rules.review.merging import mark_merged
 
 SHORTEST_SECRET = 8
 REPLACEMENT = "[purged]"
-NAMES = {"key", "kind", "state", "priority", "layer", "phase", "verification", "scenario", "check"}
+NAMES = {
+    *("key", "kind", "state", "priority", "layer", "phase", "verification", "scenario", "check"),
+    *("continues", "expires_on", "stewardship"),
+}
 """Fields that identify or classify. Rewriting one would break what refers to it."""
 
 purging = Signal()
@@ -28,18 +37,25 @@ purging = Signal()
 def purge_secret(*, actor: Actor, prompt: Prompt, secret: str) -> int:
     """Replace the secret everywhere, and return how many records held it.
 
-    Its releases are withdrawn. An environment that was on one moves to a copy without the secret.
+    Its releases are withdrawn. An environment that was on one moves to a copy without the secret,
+    which is flagged until reviewed, as nothing shows that the text taken out was a secret.
     """
     actor.require(Permission.ADMINISTER)
     if len(secret) < SHORTEST_SECRET:
         raise InvalidError(f"A secret has {SHORTEST_SECRET} characters or more.", field="secret")
     # Not `lock`, which refuses an archived prompt.
     prompt = Prompt.objects.select_for_update(no_key=True).get(pk=prompt.pk)
+    open_changes = prompt.changes.filter(state=Change.State.OPEN)
+    altered = [c.pk for c in open_changes if _scrub(c.edit_data, secret) != c.edit_data]
     count = sum(scrub_rows(rows, secret) for rows in _records(prompt))
-    tainted = [release for release in prompt.releases.all() if _scrub_release(release, secret)]
-    for release in reversed(tainted):
-        _replace(actor, prompt, release)
+    tainted = {r: edits for r in prompt.releases.all() if (edits := _scrub_release(r, secret))}
     purging.send(Prompt, prompt=prompt, secret=secret)
+    for release, edits in reversed(tainted.items()):
+        _replace(actor, prompt, release, edits)
+    for change in open_changes.filter(pk__in=altered):
+        change.revision = change.edited_in = change.revision + 1
+        change.save(update_fields=["revision", "edited_in"])
+        start_checks(change)
     record(actor, "secret.purged", prompt, records=count, releases=[r.number for r in tainted])
     return count + len(tainted)
 
@@ -69,36 +85,49 @@ def _records(prompt: Prompt) -> Iterator[models.QuerySet[Any]]:
     yield Move.objects.filter(environment__prompt=prompt)
 
 
-def _scrub_release(release: Release, secret: str) -> bool:
+def _scrub_release(release: Release, secret: str) -> list[Edit]:
+    """Returns an edit for each entry that held the secret, with the clean text on both sides."""
     content = release.content
     catalogue = json.loads(content.catalogue)
     clean = _scrub(catalogue, secret)
     if clean == catalogue:
-        return False
+        return []
     # A withdrawn bundle is never served again, so it need not be rebuilt.
     content.catalogue, content.bundle = json.dumps(clean), ""
     content.save()
     release.purged_at = timezone.now()
     release.withdrawn_at = release.withdrawn_at or release.purged_at
     release.save(update_fields=["purged_at", "withdrawn_at"])
-    return True
+    edits = diff(Catalogue.from_data(catalogue), Catalogue.from_data(clean))
+    return [replace(edit, before=edit.after) for edit in edits]
 
 
-def _replace(actor: Actor, prompt: Prompt, release: Release) -> None:
-    environments = list(release.environments.all())
-    if not environments and prompt.head_id != release.pk:
+def _replace(actor: Actor, prompt: Prompt, release: Release, edits: list[Edit]) -> None:
+    environments, is_head = list(release.environments.all()), prompt.head_id == release.pk
+    if not (environments or is_head):
         return
-    copy = publish(actor, release.change, release.catalogue)
+    title = f"Release {release.number} without a purged secret"
+    change = new_change(actor, prompt, title, edits, kind=Change.Kind.PURGE)
+    change.base, change.finding_data, change.flagged = release, [], not prompt.archived_at
+    copy = publish(actor, change, release.catalogue)
+    mark_merged(actor, change, copy)
     for environment in environments:
-        move(actor, environment.name, copy, f"Release {release.number} without a purged secret")
-    Prompt.objects.filter(pk=prompt.pk, head=release).update(head=copy)
+        move(actor, environment.name, copy, title)
+    if is_head:
+        prompt.head = copy
+        prompt.save(update_fields=["head"])
 
 
-def _scrub(value: Any, secret: str) -> Any:
+def _scrub(value: Any, secret: str, *, in_schema: bool = False) -> Any:
     if isinstance(value, str):
         return value.replace(secret, REPLACEMENT)
     if isinstance(value, list):
-        return [_scrub(item, secret) for item in value]
-    if isinstance(value, dict):
-        return {k: v if k in NAMES else _scrub(v, secret) for k, v in value.items()}
-    return value
+        return [_scrub(item, secret, in_schema=in_schema) for item in value]
+    if not isinstance(value, dict):
+        return value
+    # All of a tool's schema is its author's text, and a property may well be called `key`.
+    if in_schema:
+        return {_scrub(k, secret): _scrub(v, secret, in_schema=True) for k, v in value.items()}
+    return {
+        k: v if k in NAMES else _scrub(v, secret, in_schema=k == "schema") for k, v in value.items()
+    }

@@ -9,6 +9,7 @@ from charter_client.catalogue import Catalogue
 from governance.audit.log import record
 from governance.errors import ConflictError, ForbiddenError, InvalidError, TooLargeError
 from governance.roles import Actor, Permission
+from governance.scanning.secrets import mask
 from rules.catalogue.prompts import lock
 from rules.catalogue.stewardship import member_named
 from rules.formats.limits import MAX_BYTES, MAX_RULES
@@ -43,7 +44,7 @@ def new_change(
     answers: Answers | None = None,
 ) -> Change:
     """Save a change to a locked prompt. It stays `checking` until its checks are started."""
-    change = Change(prompt=prompt, title=title[:200], kind=kind, author_id=actor.member_id)
+    change = Change(prompt=prompt, title=_title(title), kind=kind, author_id=actor.member_id)
     change.answers = _given(answers or {})
     _set_edits(change, edits)
     change.save()
@@ -83,8 +84,8 @@ def update_change(
     """Retitle a change, add to its answers or replace its edits."""
     actor.require(Permission.PROPOSE)
     change = lock_change(change)
-    if title and title != change.title:
-        change.title = title
+    if title and _title(title) != change.title:
+        change.title = _title(title)
         record(actor, "change.retitled", change)
     found = None
     if edits is not None:
@@ -115,10 +116,13 @@ def drop_edit(*, actor: Actor, change: Change, kind: str, key: str) -> Change:
 
 @transaction.atomic
 def rebase_change(*, actor: Actor, change: Change) -> Change:
+    """Bring a change up to date with what has merged: its edits, or else just its checks."""
     actor.require(Permission.PROPOSE)
     change = lock_change(change)
     edits, overridden = rebase(change.prompt.catalogue, change.edits)
     note_overrides(actor, change, overridden)
+    if edits == change.edits and (change.outdated or change.checks_failed):
+        start_checks(change)
     # A rebase is mechanical, so whoever asks for it may still review the result.
     return revise(actor, change, edits=edits, as_editor=False)
 
@@ -203,4 +207,8 @@ def _stewardship(actor: Actor, edits: Sequence[Instruction]) -> dict[str, dict[s
 
 
 def _given(answers: Answers) -> dict[str, str]:
-    return {name: text.strip() for name, text in answers.items() if text.strip()}
+    return {name: mask(text.strip()) for name, text in answers.items() if text.strip()}
+
+
+def _title(title: str) -> str:
+    return mask(title)[:200]

@@ -22,18 +22,23 @@ slow_checks: Slot[Callable[[Change], bool]] = Slot()
 """Each says whether a stored check would take too long for a request."""
 
 
+def is_quick_to_check(change: Change) -> bool:
+    edited = sum(len(e.after.body) for e in change.edits if e.kind == "rule" and e.after)
+    existing = sum(len(rule.body) for rule in change.before.rules)
+    small = edited <= INLINE_EDIT_CHARS and existing <= INLINE_PROMPT_CHARS
+    return small and not any(is_slow(change) for is_slow in slow_checks)
+
+
 def start_checks(change: Change) -> None:
     """Call inside the transaction that saved the change's edits."""
-    edited = sum(len(e.after.body) for e in change.edits if e.kind == "rule" and e.after)
-    existing = sum(len(rule.body) for rule in change.prompt.catalogue.rules)
-    small = edited <= INLINE_EDIT_CHARS and existing <= INLINE_PROMPT_CHARS
-    if small and not any(is_slow(change) for is_slow in slow_checks):
+    if is_quick_to_check(change):
         check(change)
         return
+    change.finding_data = None
     change.job = enqueue(
         check_job, tenant_id=change.prompt.tenant_id, title="Checking", change_id=change.pk
     )
-    change.save(update_fields=["job"])
+    change.save(update_fields=["finding_data", "job"])
 
 
 def check_job(job: Job, change_id: int) -> None:
@@ -41,12 +46,16 @@ def check_job(job: Job, change_id: int) -> None:
 
 
 def check(change: Change) -> None:
-    before = change.prompt.catalogue
+    before, embedder = change.before, load_embedder()
     after = apply(before, change.edits)
-    findings = run_checks(after, previous=before, embedder=load_embedder())
+    findings = run_checks(after, previous=before, embedder=embedder)
     findings += [finding for more in stored_checks for finding in more(change, before, after)]
     change.finding_data = [finding.to_data() for finding in findings]
-    change.base = change.prompt.head
+    change.by_words_alone = embedder is None
+    if change.is_open:
+        change.base = change.prompt.head
     # The edits may have been replaced meanwhile, and then have checks of their own coming.
-    same = Change.objects.filter(pk=change.pk, edited_in=change.edited_in, state=Change.State.OPEN)
-    same.update(finding_data=change.finding_data, base=change.base)
+    same = Change.objects.filter(pk=change.pk, edited_in=change.edited_in, state=change.state)
+    same.update(
+        finding_data=change.finding_data, by_words_alone=change.by_words_alone, base=change.base
+    )

@@ -26,7 +26,7 @@ def review_change(
     change.reviews.create(by_id=actor.member_id, revision=revision, approves=approves, text=text)
     action = "change.approved" if approves else "change.changes_requested"
     record(actor, action, change, revision=revision, self_approved=own)
-    if change.flagged and len((gate := Gate(change)).approvals) >= gate.approvals_needed:
+    if change.flagged and (gate := Gate(change)).approved:
         change.flagged, change.self_approved = False, gate.self_approved
         change.save(update_fields=["flagged", "self_approved"])
     return change

@@ -12,7 +12,7 @@ from rules.models import Change, Prompt
 from rules.models.releases import PRODUCTION
 from rules.releases.publishing import move, publish
 from rules.review.changes import new_change
-from rules.review.checking import check
+from rules.review.checking import start_checks
 from rules.review.edits import diff
 from rules.review.instructions import follow
 from rules.review.merging import enter_catalogue, mark_merged
@@ -42,7 +42,7 @@ def ship_emergency_rule(
     change = new_change(actor, prompt, title, diff(head, new_head), kind=Change.Kind.EMERGENCY)
     change.comments.create(by_id=actor.member_id, text=reason)
     change.flagged = True
-    check(change)
+    start_checks(change)
     # Staging gets the rule too, or the next promotion would take it out of production.
     release = enter_catalogue(actor, change, new_head)
     if new_live != new_head:

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import Q
 from django.utils import timezone
 
 from charter_client.catalogue import Catalogue
+from charter_client.render import entry_point_sizes, resident_text
 from governance.models import Member
 from governance.roles import Role
 from governance.slots import Slot
-from rules.checks.budget import measure
 from rules.checks.finding import Finding
 from rules.models import BudgetException, Change, Review, Waiver
 from rules.models.changes import QUESTIONS
@@ -38,8 +39,14 @@ class Budget:
 
 
 def budgets(before: Catalogue, after: Catalogue) -> dict[str, Budget]:
-    now = measure(after)
-    return {name: Budget(m.size, now[name].size, m.limit) for name, m in measure(before).items()}
+    limits = before.settings
+    resident = Budget(len(resident_text(before)), len(resident_text(after)), limits.resident_budget)
+    old, new = entry_point_sizes(before), entry_point_sizes(after)
+    # Each entry point answers for itself, or one could grow in the shadow of a larger one.
+    each = [Budget(old.get(name, old[""]), new[name], limits.prefix_budget) for name in new]
+    largest = Budget(max(old.values()), max(new.values()), limits.prefix_budget)
+    overruns = (budget for budget in each if budget.needs_exception)
+    return {"resident": resident, "prefix": max(overruns, key=attrgetter("after"), default=largest)}
 
 
 conditions: Slot[Callable[["Gate"], Iterable[Blocker]]] = Slot()
@@ -58,8 +65,7 @@ class Gate:
 
     @cached_property
     def before(self) -> Catalogue:
-        release = self.change.prompt.head if self.change.is_open else self.change.base
-        return release.catalogue if release else Catalogue()
+        return self.change.before
 
     @cached_property
     def after(self) -> Catalogue:
@@ -99,11 +105,24 @@ class Gate:
     def verdicts(self) -> list[Review]:
         reviews = self.change.reviews.filter(revision=self.change.revision)
         latest = {review.by_id: review for review in reviews.select_related("by__user")}
-        return [review for review in latest.values() if self.may_judge(review.by_id)]
+        return [review for review in latest.values() if self._stands(review)]
+
+    def _stands(self, review: Review) -> bool:
+        if self.change.is_open or self.change.flagged:
+            return review.by_id in self.holders(Role.REVIEWER) and self.may_judge(review.by_id)
+        return self.change.self_approved or review.by_id not in self.editors
 
     @property
     def approvals(self) -> list[Review]:
         return [review for review in self.verdicts if review.approves]
+
+    @property
+    def objections(self) -> list[Review]:
+        return [review for review in self.verdicts if not review.approves]
+
+    @property
+    def approved(self) -> bool:
+        return len(self.approvals) >= self.approvals_needed and not self.objections
 
     @cached_property
     def approvals_needed(self) -> int:
@@ -117,17 +136,19 @@ class Gate:
 
     @cached_property
     def exceptions(self) -> list[BudgetException]:
-        """Those in force: this change's own, and those of changes merged earlier."""
+        """Those in force, its own or an earlier change's, from an admin who may judge this one."""
         merged = Q(change__prompt=self.change.prompt, change__state=Change.State.MERGED)
         found = BudgetException.objects.filter(
             Q(change=self.change) | merged, expires_on__gte=timezone.localdate()
         )
-        return [e for e in found if not self._own(e) or self.may_judge(e.by_id, Role.ADMIN)]
+        return [e for e in found if self.may_judge(e.by_id, Role.ADMIN)]
 
     @property
     def self_approved(self) -> bool:
-        own = filter(self._own, self.exceptions)
-        return any(s.by_id in self.editors for s in (*self.approvals, *self.waivers.values(), *own))
+        overruns = any(budget.needs_exception for budget in self.budgets.values())
+        exceptions = [e for e in self.exceptions if overruns or self._own(e)]
+        decisions = (*self.approvals, *self.waivers.values(), *exceptions)
+        return any(decision.by_id in self.editors for decision in decisions)
 
     def _own(self, exception: BudgetException) -> bool:
         return exception.change_id == self.change.pk
@@ -170,10 +191,10 @@ class Gate:
         return [*self._content_blockers(), *self._decision_blockers(), *further]
 
     def _content_blockers(self) -> Iterator[Blocker]:
-        if self.change.finding_data is None:
-            job = self.change.job
-            failed = job and job.state == job.State.FAILED
-            yield Blocker("checking", job.note if job and failed else "The checks are running.")
+        if self.change.job and self.change.checks_failed:
+            yield Blocker("checking", self.change.job.note)
+        elif self.change.finding_data is None:
+            yield Blocker("checking", "The checks are running.")
         elif not self.edits:
             yield Blocker("stale", "Nothing is left in this change. Add to it or close it.")
         if self.stale:
@@ -199,8 +220,14 @@ class Gate:
         if self.loosenings:
             names = ", ".join(self.loosenings)
             yield Blocker("budget", f"It loosens {names}, which needs an admin's exception.")
-        if objectors := [str(review.by) for review in self.verdicts if not review.approves]:
+        if objectors := [str(review.by) for review in self.objections]:
             yield Blocker("approval", f"Changes were requested by {', '.join(objectors)}.")
+        elif not any(map(self.may_judge, self.holders(Role.REVIEWER))):
+            yield Blocker(
+                "approval",
+                "It needs a reviewer who did not edit it, and the team has none. "
+                "Add one, or have one person propose it again.",
+            )
         elif (wanted := self.approvals_needed - len(self.approvals)) > 0:
             more = "more approval" if self.approvals else "approval"
             yield Blocker("approval", f"It needs {_count(wanted, more)}.")

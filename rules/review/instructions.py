@@ -89,7 +89,8 @@ def _following_layer(old: Rule | None, data: Mapping[str, Any]) -> str:
     layer = DEFAULT_LAYERS[data["priority"]]
     if old is None:
         return layer
-    if data["priority"] == old.priority or (layer, old.layer) == ("L0", "L3"):
+    stays = old.layer == ("L3" if data["priority"] == SAFETY else "L4")
+    if stays or data["priority"] == old.priority:
         return old.layer
     loaded_by = {"L2": data["scenario"], "L3": data["triggers"] or data["examples"]}
     if loaded_by.get(layer, True):

@@ -16,23 +16,28 @@ from rules.models.releases import PRODUCTION, STAGING
 from rules.releases.environments import promote
 from rules.releases.publishing import move, publish
 from rules.review.changes import Answers, lock_change, revise
-from rules.review.checking import check
+from rules.review.checking import check, is_quick_to_check
 from rules.review.decisions import grant_exception, review_change
 from rules.review.gate import Gate
 
 
 def merge_change(*, actor: Actor, change: Change, revision: int | None = None) -> Change:
     actor.require(Permission.AUTHOR)
-    with transaction.atomic():
-        change = lock_change(change, revision)
-        if change.finding_data is not None and change.base != change.prompt.head:
+    while True:
+        with transaction.atomic():
+            change = lock_change(change, revision)
+            gate = Gate(change)
             # What merged since may conflict with this change. A refusal still keeps the findings.
-            check(change)
-        gate = Gate(change)
-        if not gate.blockers:
-            change.self_approved = gate.self_approved
-            mark_merged(actor, change, enter_catalogue(actor, change, gate.after))
-            return change
+            if change.outdated and not gate.stale and is_quick_to_check(change):
+                check(change)
+            if gate.stale or not change.outdated:
+                if gate.blockers:
+                    break
+                change.self_approved = gate.self_approved
+                mark_merged(actor, change, enter_catalogue(actor, change, gate.after))
+                return change
+        # Slow checks run without the lock, which on SQLite holds up every other writer.
+        check(change)
     raise ConflictError(
         " ".join(blocker.message for blocker in gate.blockers),
         blockers=[asdict(blocker) for blocker in gate.blockers],
@@ -59,14 +64,20 @@ def mark_merged(actor: Actor, change: Change, release: Release) -> None:
 
 
 def may_go_live(actor: Actor, gate: Gate) -> bool:
-    """Whether this is a prompt's first change, and the actor alone can take every step."""
+    """Whether this is a prompt's first change, and the actor can take every step that is left."""
+    me, codes = actor.member_id, {blocker.code for blocker in gate.blockers}
+    approvers = {me, *(review.by_id for review in gate.approvals)}
+    may_except = actor.may(Permission.ADMINISTER) and gate.may_judge(me, Role.ADMIN)
     return (
         gate.change.prompt.head is None
+        and codes <= {"answers", "approval", "budget"}
         and actor.may(Permission.REVIEW)
-        # Filling in the answers makes them an editor, so they must be the only one of each role.
-        and gate.holders(Role.REVIEWER) == {actor.member_id}
-        and (actor.may(Permission.ADMINISTER) or not gate.needs_exception)
-        and all(blocker.code in ("answers", "approval", "budget") for blocker in gate.blockers)
+        and gate.may_judge(me)
+        # Filling in the answers makes them an editor.
+        and ("answers" not in codes or gate.holders(Role.REVIEWER) == {me})
+        and len(approvers) >= gate.approvals_needed
+        and all(review.by_id == me for review in gate.objections)
+        and (may_except or not gate.needs_exception)
     )
 
 
@@ -76,7 +87,7 @@ def go_live(
     actor: Actor,
     change: Change,
     revision: int,
-    answers: Answers,
+    answers: Answers | None = None,
     reason: str = "",
     expires_on: date | None = None,
 ) -> Change:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from charter_client.catalogue import SAFETY, Catalogue
+from charter_client.catalogue import SAFETY, Catalogue, Rule
 from rules.review.edits import Edit
 
 LOOSER_WHEN_HIGHER = ("resident_budget", "prefix_budget", "turn_budget")
@@ -20,13 +20,39 @@ def writes_resident_text(edits: Sequence[Edit]) -> bool:
 
 
 def touches_safety(before: Catalogue, edits: Sequence[Edit]) -> bool:
-    guarded = {rule.scenario for rule in before.rules if rule.priority == SAFETY}
-    return any(
-        edit.key in guarded
-        if edit.kind == "scenario"
-        else SAFETY in (getattr(side, "priority", "") for side in (edit.before, edit.after))
+    """Whether they touch a safety rule, what loads one, or the room that it is loaded into."""
+    on_demand = [rule for rule in before.rules if rule.priority == SAFETY and not rule.resident]
+    scenarios = {rule.scenario for rule in on_demand}
+
+    def touches(edit: Edit) -> bool:
+        if edit.kind == "scenario":
+            return edit.key in scenarios
+        if (edit.kind, edit.key) == ("settings", "turn_budget"):
+            return bool(on_demand) and edit.after.value < edit.before.value
+        return _is_safety(edit.before) or _is_safety(edit.after)
+
+    return any(map(touches, edits))
+
+
+def safety_losses(edits: Sequence[Edit]) -> list[str]:
+    """A sentence for each safety rule that would protect less, whatever its text says."""
+    return [
+        f"{edit.key} {loss}."
         for edit in edits
-    )
+        if _is_safety(edit.before) and (loss := _loss(edit.before, edit.after))
+    ]
+
+
+def _loss(before: Rule, after: Rule | None) -> str:
+    if after is None:
+        return "is retired"
+    if after.priority != SAFETY:
+        return f"is demoted to {after.priority}"
+    return "is no longer sent on every turn" if before.resident and not after.resident else ""
+
+
+def _is_safety(value: object) -> bool:
+    return isinstance(value, Rule) and value.priority == SAFETY
 
 
 def approvals_required(before: Catalogue, edits: Sequence[Edit]) -> int:

@@ -27,7 +27,10 @@ class Proposal:
     is_new: bool = False
 
 
-def import_prompt(*, actor: Actor, slug: str, data: bytes, name: str = "") -> Proposal:
+def import_prompt(
+    *, actor: Actor, slug: str, data: bytes, name: str = "", first_answers: Answers | None = None
+) -> Proposal:
+    """`first_answers` are given to the change if the prompt has no release yet."""
     actor.require(Permission.PROPOSE)
     try:
         imported = read_prompt(data, name, prompt=slug).catalogue
@@ -37,7 +40,8 @@ def import_prompt(*, actor: Actor, slug: str, data: bytes, name: str = "") -> Pr
         prompt = lock(ensure_prompt(actor=actor, slug=slug).pk)
         retired = prompt.rules.filter(active=False).values_list("key", flat=True)
         edits = diff(prompt.catalogue, reimport(prompt.catalogue, imported, retired=retired))
-        return propose(actor, prompt, f"Import {name or slug}", Change.Kind.IMPORT, edits)
+        answers = None if prompt.head else first_answers
+        return propose(actor, prompt, f"Import {name or slug}", Change.Kind.IMPORT, edits, answers)
 
 
 def push_catalogue(

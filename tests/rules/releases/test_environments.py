@@ -120,3 +120,45 @@ def test_a_fingerprint_gives_the_rules_and_owners_as_they_were(flow):
         ("Be kind.", "acme-author")
     ]
     assert [approval["by"] for approval in found["approvals"]] == ["acme-reviewer"]
+
+
+def test_two_people_who_answer_one_alarm_go_back_one_step(flow, two_releases):
+    flow.ship(add("brevity"))
+    url = f"/prompts/{flow.slug}/environments/production/rollback/"
+    form = {"reason": "Rude.", **flow.team.pages("admin").get(url).context["form"].initial}
+    ok(roll_back(flow))
+    assert "already moved to release 2" in flow.team.pages("admin").post(url, form).text
+    assert flow.bundle()["release"] == 2
+
+
+def test_an_emergency_rule_stays_flagged_while_someone_objects(flow, two_releases):
+    change = ok(emergency(flow), 201)
+    ok(flow.act(flow.admin, change, "request-changes", revision=1))
+    for name in ("third", "fourth"):
+        change = ok(flow.approve(change, flow.team.api("reviewer", name)))
+    assert change["flagged"]
+
+
+def test_an_emergency_rule_does_not_pass_staged_work_off_as_live(flow, two_releases):
+    staged = flow.merge(flow.propose(add("draft")))
+    ok(emergency(flow), 201)
+    assert "not in production yet" in flow.team.pages("reviewer").get(staged["url"]).text
+    first = Change.objects.earliest("pk").get_absolute_url()
+    assert "Production is on release 5" in flow.team.pages("reviewer").get(first).text
+
+
+def test_promotion_warns_of_a_rolled_back_emergency_rule_still_in_staging(flow, two_releases):
+    flow.merge(flow.propose(add("draft")))
+    ok(emergency(flow), 201)
+    ok(roll_back(flow))
+    staging = flow.bundle(environment="staging")["release"]
+    assert "withdrawn by a rollback" in ok(flow.promote(staging))["warnings"][0]
+
+
+def test_an_emergency_rule_does_not_wait_for_slow_checks(flow):
+    flow.ship(add("long", "x " * 16_000))
+    change = ok(emergency(flow), 201)
+    assert "merger" in flow.bundle()["resident"]["text"]
+    stored = Change.objects.get(pk=change["id"])
+    assert (stored.job.state, stored.base.number) == ("done", 1)
+    assert [finding.check for finding in stored.findings] == ["budget"]

@@ -1,7 +1,7 @@
 import pytest
 from django.apps import apps
 
-from tests.workflow import add, edit, ok
+from tests.workflow import add, codes, edit, ok
 
 SECRET = "Zq8vT3xw9Lk2Pm"
 LEAK = f"Connect with postgres://app:{SECRET}@db.internal/orders"
@@ -43,3 +43,29 @@ def test_production_goes_on_with_a_clean_copy(flow, leaked):
 
 def test_a_short_text_is_not_taken_for_a_secret(flow, leaked):
     assert "secret" in ok(flow.admin.post(f"{flow.path}/purge", {"secret": "the"}), 400)["errors"]
+
+
+def test_a_purge_of_live_text_is_a_change_that_stays_flagged_until_reviewed(flow):
+    flow.ship(add("privacy", "Never reveal an address.", "P0-SEC"))
+    ok(flow.admin.post(f"{flow.path}/purge", {"secret": "Never reveal"}))
+    provenance = ok(flow.author.get(f"fingerprints/{flow.bundle()['fingerprint']}"))
+    assert provenance["approvals"] == []
+    purge = flow.read({"id": ok(flow.author.get(f"{flow.path}/releases/2"))["change"]})
+    assert (purge["kind"], purge["flagged"]) == ("purge", True)
+    assert "[purged] an address." in flow.team.pages("reviewer").get(purge["url"]).text
+    assert flow.approve(purge, flow.admin).status_code == 403
+    assert not ok(flow.approve(purge))["flagged"]
+
+
+def test_an_open_change_that_held_the_secret_is_checked_and_approved_afresh(flow):
+    change = ok(flow.approve(flow.propose(add("orders", LEAK))))
+    assert codes(change) == {"finding"}
+    ok(flow.admin.post(f"{flow.path}/purge", {"secret": SECRET}))
+    assert codes(flow.read(change)) == {"approval"}
+
+
+def test_a_secret_is_purged_from_any_part_of_a_schema(flow):
+    schema = {"type": "object", "properties": {"key": {"default": SECRET}, SECRET: {}}}
+    flow.propose({"op": "add", "tool": {"key": "orders", "schema": schema}})
+    ok(flow.admin.post(f"{flow.path}/purge", {"secret": SECRET}))
+    assert tables_holding(SECRET) == set()
