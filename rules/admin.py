@@ -24,6 +24,7 @@ class RuleAdmin(TenantAdmin):
         ("owner", RelatedOnlyFieldListFilter),
         *("priority", "layer", "verification", "active"),
     ]
+    linked_lookups = ("review_on__lt",)
     list_select_related = ["prompt", "owner__user"]
     ordering = ["prompt__slug", "position"]
     search_fields = ["key", "title", "body"]

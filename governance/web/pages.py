@@ -55,8 +55,13 @@ def errors_on(form: BaseForm) -> Iterator[None]:
     try:
         yield
     except CharterError as error:
-        field = getattr(error, "field", None)
-        form.add_error(field if field in form.fields else None, error.message)
+        # A path such as `edits.0.rule.triggers.2` holds the name of the field that it is about.
+        placed = {
+            name: found
+            for path, found in error.extra.get("errors", {}).items()
+            for name in form.fields.keys() & path.split(".")
+        }
+        form.add_error(None, placed or error.message)
 
 
 def _refusal(request: PageRequest, error: CharterError) -> HttpResponse:

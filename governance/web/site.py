@@ -14,6 +14,10 @@ from governance.roles import Permission
 class CharterSite(UnfoldAdminSite):
     final_catch_all_view = False
 
+    def get_urls(self) -> list[Any]:
+        # That view redirects to any row's address, and so would name another tenant's prompts.
+        return [url for url in super().get_urls() if getattr(url, "name", "") != "view_on_site"]
+
     def has_permission(self, request: Any) -> bool:
         return request.actor is not None
 
@@ -44,11 +48,21 @@ class TenantAdmin(ModelAdmin):
     """
 
     permission = Permission.BROWSE
+    linked_lookups: tuple[str, ...] = ()
+    """What links from other pages may filter on, besides `list_filter`."""
     show_full_result_count = False
     list_per_page = 50
+    view_on_site = False
 
     def get_queryset(self, request: Any) -> Any:
         return super().get_queryset(request).visible_to(request.actor)
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        # Django allows any test on any column, which would spell out a masked secret.
+        filters = [each if isinstance(each, str) else each[0] for each in self.list_filter]
+        name, _, test = lookup.partition("__")
+        offered = name in filters and test in ("", "exact", "id__exact", "isnull")
+        return offered or lookup in self.linked_lookups
 
     def has_module_permission(self, request: Any) -> bool:
         return self.has_view_permission(request)

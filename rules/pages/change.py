@@ -21,8 +21,10 @@ from rules.pages.change_forms import ACTIONS, ChangeForm
 from rules.pages.edit_cards import EditCard
 from rules.pages.frame import change_panels, page_of, prompt_page, render_prompt_page
 from rules.pages.pictures import resident_bars
+from rules.releases.provenance import holds
 from rules.review.gate import Gate
 from rules.review.merging import may_go_live
+from rules.review.policy import safety_losses
 
 EDITS_A_PAGE = 100
 
@@ -77,7 +79,7 @@ def _render(
     forms = {name: action.form(gate, auto_id=f"{name}_%s") for name, action in ACTIONS.items()}
     before, after = resident_bars(gate.before, gate.after)
     cards, general = _cards(gate)
-    production = change.prompt.environments.filter(name=PRODUCTION).select_related("release")
+    production = change.prompt.releases.filter(environments__name=PRODUCTION).first()
     return render_prompt_page(
         request,
         change.prompt,
@@ -97,7 +99,9 @@ def _render(
         working=_working(change),
         answers=[(text, change.answers.get(name)) for name, text in QUESTIONS.items()],
         discussion=_discussion(change),
-        production=production.first(),
+        live_in=production if production and change.release and holds(production, change) else None,
+        safety_losses=safety_losses(gate.edits),
+        alone=gate.holders(Role.REVIEWER) == {actor.member_id},
         may_review=gate.may_judge(actor.member_id),
         may_except=gate.may_judge(actor.member_id, Role.ADMIN),
         approved=any(review.by_id == actor.member_id for review in gate.approvals),

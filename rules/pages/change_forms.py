@@ -9,7 +9,8 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from governance.roles import Permission
+from governance.roles import Permission, Role
+from rules.catalogue.shapes import MAX_BUDGET
 from rules.models.changes import QUESTIONS
 from rules.pages.fields import day, prose
 from rules.review import changes, decisions, merging
@@ -37,6 +38,17 @@ class ChangeForm(forms.Form):
     def arguments(self) -> dict[str, Any]:
         return self.cleaned_data
 
+    @property
+    def adopting(self) -> bool:
+        change = self.gate.change
+        return change.kind == change.Kind.IMPORT and change.prompt.head_id is None
+
+    def ask_for_exception(self) -> None:
+        expiry = timezone.localdate() + USUAL_EXCEPTION
+        reason = ADOPTION_REASON if self.adopting else ""
+        self.fields["reason"] = prose("Reason for the exception", initial=reason)
+        self.fields["expires_on"] = day("It expires on", initial=str(expiry))
+
 
 class RevisionForm(ChangeForm):
     revision = forms.IntegerField(widget=forms.HiddenInput)
@@ -48,25 +60,24 @@ class RevisionForm(ChangeForm):
 class AnswersForm(ChangeForm):
     def prepare(self) -> None:
         super().prepare()
-        change = self.gate.change
-        adopting = change.kind == change.Kind.IMPORT and change.prompt.head_id is None
-        self.initial |= (ADOPTION_ANSWERS if adopting else {}) | change.answers
+        self.initial |= (ADOPTION_ANSWERS if self.adopting else {}) | self.gate.change.answers
         self.fields |= {name: prose(text, limit=5_000) for name, text in QUESTIONS.items()}
 
     def arguments(self) -> dict[str, Any]:
         data = dict(self.cleaned_data)
-        return {"answers": {name: data.pop(name) for name in QUESTIONS}} | data
+        return {"answers": {name: data.pop(name) for name in QUESTIONS if name in data}} | data
 
 
 class ExceptionForm(RevisionForm):
     def prepare(self) -> None:
         super().prepare()
-        self.fields |= _exception_fields()
+        self.ask_for_exception()
         for name, budget in self.gate.overruns.items():
             self.fields[name] = forms.IntegerField(
                 label=f"Ceiling for the {name} text",
                 initial=budget.after,
                 min_value=budget.after,
+                max_value=MAX_BUDGET,
                 help_text="Later changes may grow up to it until the exception expires.",
             )
 
@@ -78,9 +89,11 @@ class ExceptionForm(RevisionForm):
 class GoLiveForm(AnswersForm, RevisionForm):
     def prepare(self) -> None:
         super().prepare()
+        # Editing the answers would cost anyone but the sole reviewer their say.
+        if len(self.gate.holders(Role.REVIEWER)) > 1 or not self.gate.needs_answers:
+            self.fields = {"revision": self.fields["revision"]}
         if self.gate.needs_exception:
-            self.fields |= _exception_fields()
-            self.initial["reason"] = ADOPTION_REASON
+            self.ask_for_exception()
 
 
 class VerdictForm(RevisionForm):
@@ -106,13 +119,6 @@ class TitleForm(ChangeForm):
 class DropForm(ChangeForm):
     kind = forms.CharField()
     key = forms.CharField()
-
-
-def _exception_fields() -> dict[str, forms.Field]:
-    return {
-        "reason": prose("Reason for the exception"),
-        "expires_on": day("It expires on", initial=str(timezone.localdate() + USUAL_EXCEPTION)),
-    }
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,14 @@ from charter_client.catalogue import LAYERS, PRIORITIES, RESIDENT_LAYERS
 from governance.models import Member
 from governance.web.pages import PageRequest
 from rules.models import Change, Prompt, Rule
-from rules.pages.frame import document_panels, page_of, prompt_page, render_prompt_page
+from rules.pages.frame import (
+    document_panels,
+    links_of,
+    page_of,
+    prompt_page,
+    render_prompt_page,
+    rule_sources,
+)
 from rules.pages.pictures import layer_bar, resident_bars
 
 RULES_A_PAGE = 250
@@ -74,5 +81,6 @@ def document(request: PageRequest, prompt: Prompt) -> HttpResponse:
         layers=layer_bar(prompt.catalogue),
         largest=largest.values("key", "title", "layer", "size")[:LARGEST_SHOWN],
         open_changes=prompt.changes.filter(state=Change.State.OPEN).defer(*Change.BULKY)[:5],
+        sources=links_of(request, prompt, rule_sources),
         panels=[panel(request, prompt) for panel in document_panels],
     )

@@ -6,10 +6,10 @@ from typing import Any
 
 from django.utils.safestring import SafeString
 
-from charter_client.catalogue import Rule
+from charter_client.catalogue import DEFAULT_LAYERS, RESIDENT_LAYERS, Rule
 from rules.checks.finding import Finding
 from rules.checks.secret import mask
-from rules.pages.word_diff import word_diff
+from rules.pages.word_diff import value_diff, word_diff
 from rules.review.edits import Edit
 
 LAYOUT = ("position", "gap", "continues", "tag_gap")
@@ -47,10 +47,17 @@ class EditCard:
         return self.edit.op == "edit" and any(name in self.edit.altered for name in LAYOUT)
 
     @property
+    def stays_resident(self) -> bool:
+        """Whether its new priority means on demand, while its layer still means every turn."""
+        priority = self.edit.altered.get("priority") if self.edit.op == "edit" else None
+        on_demand = priority and DEFAULT_LAYERS[priority] not in RESIDENT_LAYERS
+        return bool(on_demand and self.value.resident)
+
+    @property
     def fields(self) -> list[tuple[str, SafeString]]:
         hidden = ("body", *LAYOUT, *(IN_HEADING if self.edit.op == "add" else ()))
         return [
-            (name.replace("_", " "), word_diff(self._was(name), _shown(value)))
+            (name.replace("_", " "), value_diff(self._was(name), _shown(value)))
             for name, value in self.edit.altered.items()
             if name not in hidden
         ]

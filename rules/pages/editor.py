@@ -30,7 +30,7 @@ class DestinationForm(forms.Form):
         super().__init__({"change": asked})
         changes = prompt.changes.filter(state=Change.State.OPEN)
         offered = changes.filter(editors=request.member)
-        if asked.isdecimal():
+        with suppress(ValueError):
             offered = (offered | changes.filter(pk=asked)).distinct()
         field: Any = self.fields["change"]
         field.queryset = offered.defer(*Change.BULKY)

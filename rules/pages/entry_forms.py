@@ -4,8 +4,8 @@ from typing import Any, ClassVar
 
 from django import forms
 
-from charter_client.catalogue import LAYERS, PHASES, PRIORITIES
-from rules.pages.fields import ExactText, Lines, choice, day
+from charter_client.catalogue import DEFAULT_LAYERS, LAYERS, PHASES, PRIORITIES
+from rules.pages.fields import ExactText, Lines, Replies, Schema, choice, day
 from rules.pages.pictures import LABELS
 
 PRIORITY_HELP = (
@@ -46,7 +46,10 @@ class EntryForm(forms.Form):
 
 class RuleForm(EntryForm):
     kind = "rule"
-    seldom_used = ("layer", "scenario", "triggers", "examples", "phase", "source", "expires_on")
+    seldom_used = (
+        *("layer", "scenario", "triggers", "examples", "replies"),
+        *("phase", "source", "expires_on"),
+    )
 
     body = ExactText(label="Text", rows=10)
     key = forms.CharField(help_text="A short name that never changes, such as refund-window.")
@@ -59,13 +62,21 @@ class RuleForm(EntryForm):
     scenario = forms.CharField(required=False, help_text="The key of the scenario that loads it.")
     triggers = Lines(help_text="Regular expressions that load an L3 rule.")
     examples = Lines(help_text="Requests that should load an L3 rule.")
+    replies = Replies(
+        help_text="Given without a model when a trigger matches. Start each on a new line with "
+        "its language's code, as in “en: Please call us.”"
+    )
     phase = choice(PHASES, help_text="An answer rule waits until the final answer is written.")
     source = forms.CharField(required=False, help_text="Where an L4 fact comes from.")
     expires_on = day("Expires on", required=False)
 
+    def __init__(self, data: Any, current: dict[str, Any] | None) -> None:
+        follows = current and current["layer"] == DEFAULT_LAYERS[current["priority"]]
+        super().__init__(data, current | {"layer": ""} if current and follows else current)
+
     def clean(self) -> dict[str, Any]:
-        if not self.cleaned_data.get("layer"):
-            self.cleaned_data.pop("layer", None)
+        if not self.cleaned_data.get("layer") and "priority" in self.cleaned_data:
+            self.cleaned_data["layer"] = DEFAULT_LAYERS[self.cleaned_data["priority"]]
         self.cleaned_data["expires_on"] = str(self.cleaned_data.get("expires_on") or "")
         return self.cleaned_data
 
@@ -90,7 +101,7 @@ class ToolForm(EntryForm):
 
     key = forms.CharField(label="Name")
     description = ExactText(rows=3)
-    schema = forms.JSONField(initial={"type": "object", "properties": {}})
+    schema = Schema(initial={"type": "object", "properties": {}})
     entry_points = Lines(help_text="Offer it only on these surfaces.")
     sources = Lines(help_text="Offer it only when one of these source types is connected.")
     min_sources = forms.IntegerField(label="Least number of sources", min_value=0, initial=0)

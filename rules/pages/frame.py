@@ -16,7 +16,10 @@ from rules.models import Prompt, Release, Rule
 from rules.review.gate import Gate
 
 tabs: Slot[Link] = Slot()
-"""Each names a URL that takes the prompt's `slug`."""
+"""Each names a URL that takes the prompt's `slug`. Tabs of one `group` stand under its name."""
+
+rule_sources: Slot[Link] = Slot()
+"""Further ways to add rules, offered beside a prompt's document. These take the `slug` too."""
 
 # A panel returns rendered HTML, or nothing when it has nothing to show.
 document_panels: Slot[Callable[[PageRequest, Prompt], str]] = Slot()
@@ -43,13 +46,17 @@ def render_prompt_page(
     request: PageRequest, prompt: Prompt, template: str, *, tab: str, **context: Any
 ) -> HttpResponse:
     """`template` extends rules/prompt.html, and `tab` is the URL name of the tab to mark."""
-    links = [
-        {"title": t.title, "url": reverse(t.url_name, args=[prompt]), "current": t.url_name == tab}
-        for t in tabs
-        if request.actor.may(t.permission)
-    ]
-    title = f"Prompt {prompt}"
-    return render_page(request, template, title=title, prompt=prompt, tabs=links, **context)
+    groups: dict[str, list[tuple[Link, str]]] = {}
+    for link, url in links_of(request, prompt, tabs):
+        groups.setdefault(link.group or "More", []).append((link, url))
+    context |= {"title": f"Prompt {prompt}", "prompt": prompt, "tab": tab, "tab_groups": groups}
+    return render_page(request, template, **context)
+
+
+def links_of(request: PageRequest, prompt: Prompt, links: Slot[Link]) -> list[tuple[Link, str]]:
+    """Those that this person may follow, each with its URL."""
+    allowed = (link for link in links if request.actor.may(link.permission))
+    return [(link, reverse(link.url_name, args=[prompt])) for link in allowed]
 
 
 def page_of(request: PageRequest, items: Any, size: int) -> Page:

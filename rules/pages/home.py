@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.template.loader import render_to_string
 from django.utils import timezone
 
+from charter_client.embeddings import load_embedder
 from governance.roles import Permission
 from governance.web.pages import PageRequest
 from rules.models import Change, Prompt, Review
@@ -39,6 +40,10 @@ def prompts_panel(request: PageRequest) -> str:
     return render_to_string("rules/home_prompts.html", {"cards": cards, "page": page}, request)
 
 
+def embeddings_panel(request: PageRequest) -> str:
+    return "" if load_embedder() else render_to_string("rules/home_embeddings.html")
+
+
 def _waiting(request: PageRequest) -> Iterator[tuple[Change, str]]:
     me = request.member
     verdicts = Review.objects.filter(change=OuterRef("pk"), revision=OuterRef("revision"))
@@ -58,7 +63,7 @@ def _waiting(request: PageRequest) -> Iterator[tuple[Change, str]]:
     )
     for change in changes.filter(for_me).order_by("-flagged", "mine", "-pk")[:MOST_WAITING]:
         if change.flagged:
-            yield change, "Emergency rule, not yet approved"
+            yield change, f"{change.get_kind_display()}, live and not yet approved"
         elif change.mine:
             yield change, "Changes requested" if change.objected else "Your open change"
         else:

@@ -11,6 +11,7 @@ from governance.roles import Permission
 from governance.web.pages import PageRequest, errors_on, page, render_page
 from rules.catalogue.prompts import create_prompt
 from rules.formats.limits import MAX_KEY_CHARS
+from rules.pages.change_forms import ADOPTION_ANSWERS
 from rules.pages.fields import ExactText
 from rules.review.proposals import import_prompt
 
@@ -52,7 +53,9 @@ def import_page(request: PageRequest) -> HttpResponse:
     form = ImportForm(request.POST or None, request.FILES or None, initial=initial)
     if form.is_valid():
         with errors_on(form):
-            proposal = import_prompt(actor=request.actor, **form.cleaned_data)
+            proposal = import_prompt(
+                actor=request.actor, first_answers=ADOPTION_ANSWERS, **form.cleaned_data
+            )
             if proposal.change:
                 return redirect(proposal.change)
             messages.info(request, "The prompt is already the same as this text.")

@@ -1,6 +1,7 @@
 """Releases, the difference between any two, and moving environments between them."""
 
 from contextlib import suppress
+from datetime import UTC, datetime
 
 from django import forms
 from django.contrib import messages
@@ -20,6 +21,7 @@ from rules.pages.pictures import growth_chart, resident_bars
 from rules.releases import environments
 from rules.releases.provenance import approvals_of
 from rules.review.edits import diff
+from rules.review.policy import safety_losses
 
 MOVES_SHOWN = 30
 
@@ -29,6 +31,16 @@ class MomentForm(forms.Form):
         widget=forms.DateTimeInput({"type": "datetime-local", "step": 1, "aria-label": "Time"})
     )
 
+    def clean_at(self) -> datetime:
+        try:
+            return self.cleaned_data["at"].astimezone(UTC)
+        except OverflowError:
+            raise forms.ValidationError("That time is out of range.") from None
+
+
+class AgainstForm(forms.Form):
+    against = forms.IntegerField()
+
 
 class PromoteForm(forms.Form):
     reason = prose("Note", required=False)
@@ -36,6 +48,7 @@ class PromoteForm(forms.Form):
 
 class RollbackForm(forms.Form):
     reason = prose("What went wrong")
+    leaving = forms.IntegerField(widget=forms.HiddenInput, required=False)
 
 
 @prompt_page()
@@ -67,8 +80,8 @@ def release_list(request: PageRequest, prompt: Prompt) -> HttpResponse:
 @prompt_page()
 def release_page(request: PageRequest, prompt: Prompt, number: int) -> HttpResponse:
     release = Release.objects.find(request.actor, prompt=prompt, number=number)
-    against = request.GET.get("against", "")
-    other = int(against) if against.isdecimal() else number - 1
+    form = AgainstForm(request.GET)
+    other = form.cleaned_data["against"] if form.is_valid() else number - 1
     return _compare(
         request,
         "rules/release.html",
@@ -107,7 +120,7 @@ def promote_page(request: PageRequest, prompt: Prompt, number: int) -> HttpRespo
 def rollback_page(request: PageRequest, prompt: Prompt, name: str) -> HttpResponse:
     environment = Environment.objects.find(request.actor, prompt=prompt, name=name)
     target = environments.rollback_target(environment)
-    form = RollbackForm(request.POST or None)
+    form = RollbackForm(request.POST or None, initial={"leaving": environment.release.number})
     if form.is_valid():
         with errors_on(form):
             move = environments.roll_back(
@@ -133,6 +146,7 @@ def _compare(
 ) -> HttpResponse:
     start = old.catalogue if old else Catalogue()
     before, after = resident_bars(start, new.catalogue)
+    edits = diff(start, new.catalogue)
     return render_prompt_page(
         request,
         new.prompt,
@@ -140,7 +154,8 @@ def _compare(
         tab="releases",
         old=old,
         release=new,
-        page=page_of(request, [EditCard(edit) for edit in diff(start, new.catalogue)], 100),
+        page=page_of(request, [EditCard(edit) for edit in edits], 100),
+        safety_losses=safety_losses(edits),
         before=before,
         after=after,
         growth=after.total - before.total,

@@ -20,6 +20,13 @@ def word_diff(before: str, after: str) -> SafeString:
     return mark_safe("".join(parts))
 
 
+def value_diff(before: str, after: str) -> SafeString:
+    """As `word_diff`, but a lone value such as `P0-SEC` or `8000` is replaced whole."""
+    if len(before.split()) == len(after.split()) == 1:
+        return format_html("<del>{}</del> → <ins>{}</ins>", before, after)
+    return word_diff(before, after)
+
+
 def _runs(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[bool, str, str]]:
     matcher = SequenceMatcher(a=old, b=new, autojunk=False)
     if len(old) * len(new) > MAX_COMPARISONS:
