@@ -22,6 +22,7 @@ if "sqlite" in database["ENGINE"]:
     }
 else:
     tuning = {
+        "application_name": "charter",
         "server_side_binding": True,
         "prepare_threshold": 5,
         # A server that vanishes without closing its sockets must not hold a thread for minutes.
