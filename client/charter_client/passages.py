@@ -28,6 +28,10 @@ class Passage:
     of a rule; or `case`, text of a P3 rule."""
 
     @property
+    def is_prose(self) -> bool:
+        return self.kind in ("rule", "description")
+
+    @property
     def weight(self) -> float:
         if self.kind not in TEXT:
             return 1
@@ -35,7 +39,7 @@ class Passage:
 
 
 def targets_of(catalogue: Catalogue) -> tuple[list[tuple[str, str]], list[Passage]]:
-    """Each target as (`scenario` or `rule`, key), and the passages that stand for them."""
+    """Each target as (`scenario` or `rule`, key), in the order of the text, and their passages."""
     specs: defaultdict[str, list[Rule]] = defaultdict(list)
     for rule in catalogue.rules:
         # A worked case says what its scenario is about, though it is not loaded with it.
@@ -59,7 +63,8 @@ def targets_of(catalogue: Catalogue) -> tuple[list[tuple[str, str]], list[Passag
         passages.extend(Passage(len(targets), text, kind) for text, kind in found if text.strip())
         targets.append(name)
 
-    for scenario in catalogue.scenarios:
+    place = {key: number for number, key in enumerate(specs)}
+    for scenario in sorted(catalogue.scenarios, key=lambda found: place.get(found.key, 0)):
         # A surface or a source type is not entered by talking about it, unless examples say so.
         if scenario.examples or not (scenario.entry_points or scenario.sources):
             about = scenario.description or re.sub("[-_]", " ", scenario.key)

@@ -5,6 +5,7 @@ import os
 import resource
 import tempfile
 import time
+from dataclasses import replace
 from statistics import fmean, median
 
 import django
@@ -14,10 +15,13 @@ from charter_client.bundle_format import build_bundle
 from charter_client.embeddings import load_embedder
 from charter_client.render import resident_text
 from rules.formats.reading import read_prompt
+from rules.slimming.outline import outline
 from rules.slimming.proposal import slim
+from rules.slimming.scenarios import LONGEST_REQUEST, request_in
 from tests.shared_data import DATA
 
 SPEC = DATA / "coverage-model-spec.json"
+WHOLE = DATA / "prompts/openai-model-spec.md"
 TARGET = 5_000
 
 
@@ -34,16 +38,34 @@ def coverage(catalogue, requests, *, semantic):
     return fmean(shares), fmean(sizes)
 
 
+def other_half(requests):
+    """The same test turned round: the examples that `requests` left in are taken out instead."""
+    whole = read_prompt(WHOLE.read_bytes()).catalogue
+    given = {request["message"].strip()[:LONGEST_REQUEST] for request in requests}
+    others, taken = [], set()
+    for topic in outline(whole.rules):
+        lines = [line for u in topic.prose for line in u.text.splitlines() if len(line) >= 40]
+        for unit in topic.units:
+            if lines and (message := request_in(unit)) and message not in given:
+                others.append({"message": message, "lines": lines})
+                taken.update(rule.key for rule in unit.rules)
+    return replace(whole, rules=tuple(r for r in whole.rules if r.key not in taken)), others
+
+
 def measure_coverage():
     data = json.loads(SPEC.read_text())
-    before = read_prompt(data["prompt"].encode()).catalogue
-    after = slim(before, TARGET).catalogue
-    sizes = [len(resident_text(catalogue)) for catalogue in (before, after)]
-    print(f"resident: {sizes[0]:,} -> {sizes[1]:,}, with {len(after.scenarios)} scenarios")
-    for semantic in (True, False) if load_embedder(download=True) else (False,):
-        share, size = coverage(after, data["requests"], semantic=semantic)
-        method = "semantic" if semantic else "keyword"
-        print(f"coverage, {method}: {share:.3f}; a turn has {size:,.0f} characters in all")
+    halves = [
+        (read_prompt(data["prompt"].encode()).catalogue, data["requests"]),
+        other_half(data["requests"]),
+    ]
+    for before, requests in halves:
+        after = slim(before, TARGET).catalogue
+        sizes = [len(resident_text(catalogue)) for catalogue in (before, after)]
+        print(f"{len(requests)} requests; resident: {sizes[0]:,} -> {sizes[1]:,}")
+        for semantic in (True, False) if load_embedder(download=True) else (False,):
+            share, size = coverage(after, requests, semantic=semantic)
+            method = "semantic" if semantic else "keyword"
+            print(f"  coverage, {method}: {share:.3f}; a turn has {size:,.0f} characters in all")
 
 
 def measure_speed():
@@ -67,7 +89,7 @@ def time_requests():
     from tests.workflow import Workflow, ok
 
     flow = Workflow(Team("bench"))
-    flow.ship_text((DATA / "prompts/openai-model-spec.md").read_text())
+    flow.ship_text(WHOLE.read_text())
     start = time.process_time()
     change = flow.read(ok(flow.author.post(f"{flow.path}/slim", {"target": TARGET}), 201))
     seconds = time.process_time() - start

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -146,6 +147,46 @@ def test_a_standing_scenario_brings_its_safety_rules():
     assert "pin" not in bundle_of(SHOP, guard).assemble().rules
 
 
+def wordy(examples):
+    """Hand-made scenarios whose rules far outweigh their examples."""
+    manner = (
+        " Keep a calm tone, and never blame the customer for what has happened."
+        " If the tools return nothing, say so plainly and offer to fetch a colleague."
+        " Leave a note on the file, so that the next agent knows what was agreed."
+    )
+    topics = {
+        "refunds": ("Refund an unused item within thirty days.", "I want my money back"),
+        "delivery": ("Look up a parcel's tracking number first.", "Where is my package?"),
+        "sign-in": ("Send a link that resets the password.", "I cannot log in"),
+    }
+    rules = tuple(
+        spec(f"{key}-rule", key, (text + manner) * 8) for key, (text, _) in topics.items()
+    )
+    scenarios = (Scenario(key=key, examples=topics[key][1:][:examples]) for key in sorted(topics))
+    return bundle_of(Catalogue(rules, tuple(scenarios)))
+
+
+@pytest.mark.parametrize("examples", [0, 1])
+def test_long_rules_do_not_draw_in_a_message_that_is_out_of_scope(matching, examples):
+    bundle = wordy(examples)
+    assert bundle.match(message="what's the weather on Mars").scenarios == ()
+    assert bundle.match(message="my parcel has not shown up").scenarios[0] == "delivery"
+
+
+def test_a_message_in_scope_also_loads_the_sections_around_its_own():
+    words = ["ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen", "jay", "koi", "owl", "pig"]
+    rules = tuple(
+        replace(
+            spec(f"{word}-rule", f"s{-place % 5}{word}", f"{word} " * 30 + ".\n"), position=place
+        )
+        for place, word in enumerate(words)
+    )
+    rules = tuple(replace(rule, body=rule.body * 8) for rule in rules)
+    scenarios = tuple(Scenario(key=key) for key in sorted(rule.scenario for rule in rules))
+    best, *others = bundle_of(Catalogue(rules, scenarios)).match(message="gnu").scenarios
+    assert (best[2:], {key[2:] for key in others}) == ("gnu", {"eel", "fox", "hen", "jay"})
+
+
 def test_scenarios_known_only_by_their_text_load_on_a_faint_likeness():
     def threshold(sentences):
         rule = spec(
@@ -153,4 +194,4 @@ def test_scenarios_known_only_by_their_text_load_on_a_faint_likeness():
         )
         return Ranker(Catalogue((rule,), (Scenario(key="s"),)), None).thresholds["keyword"]
 
-    assert threshold(30) < 0.01 < threshold(2) == threshold(0)
+    assert threshold(30) < 0.05 < threshold(2) == threshold(0)
