@@ -83,7 +83,7 @@ def held_out(samples: Iterable[Sample], *catalogues: Catalogue) -> list[Sample]:
     for catalogue in catalogues:
         for rule in catalogue.rules:
             given.update(rule.examples, rule.triggers)
-            if loads_with_scenario(rule) or (rule.layer == "L3" and rule.examples):
+            if rule.layer in ("L2", "L3"):
                 prose.add(rule.body)
         for scenario in catalogue.scenarios:
             given.update(scenario.examples, scenario.patterns)

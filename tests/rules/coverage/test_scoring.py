@@ -70,9 +70,11 @@ def test_coverage_is_unknown_without_a_sample_that_can_be_scored_fairly(unfit):
     assert score(SHOP, [unfit], None).share is None
 
 
-def test_a_request_that_a_rule_quotes_is_not_scored():
+@pytest.mark.parametrize("place", [{}, {"layer": "L3", "priority": "P3-EX"}])
+def test_a_request_that_a_rule_quotes_is_not_scored(place):
     asked = "Could you send the payment back to my old card?"
-    quoting = replace(SHOP, rules=(replace(REFUNDS, body=f"User: {asked}\nAssistant: No."),))
+    worked = replace(REFUNDS, body=f"User: {asked}\nAssistant: No.", **place)
+    quoting = replace(SHOP, rules=(worked,))
     assert score(quoting, [sample(asked, "refunds")], None).share is None
 
 
