@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import re2
-from jsonschema import Draft202012Validator, SchemaError
 
 from charter_client.catalogue import Record
 from charter_client.language import NAMES, detect_language
@@ -139,7 +138,11 @@ def _bounds(value: str) -> tuple[int, float]:
     raise InvalidAssertionError("A length is a range of characters, such as 20-400, 0-400 or 20-.")
 
 
-def _schema(value: str) -> Draft202012Validator:
+def _schema(value: str) -> Callable[[Any], bool]:
+    """Whether a value fits the schema."""
+    # Few cases have a schema, so an idle server does without this library's memory.
+    from jsonschema import Draft202012Validator, SchemaError
+
     try:
         schema = json.loads(value or "{}", object_hook=_without_costly_keywords)
         Draft202012Validator.check_schema(schema)
@@ -149,7 +152,7 @@ def _schema(value: str) -> Draft202012Validator:
         raise InvalidAssertionError(f"This is not a JSON Schema: {error.message}.") from error
     except RecursionError as error:
         raise InvalidAssertionError("The schema is nested too deeply.") from error
-    return Draft202012Validator(schema)
+    return Draft202012Validator(schema).is_valid
 
 
 def _without_costly_keywords(part: dict[str, Any]) -> dict[str, Any]:
@@ -164,9 +167,9 @@ def _without_costly_keywords(part: dict[str, Any]) -> dict[str, Any]:
     return part
 
 
-def _fits(schema: Draft202012Validator, answer: str) -> bool:
+def _fits(is_valid: Callable[[Any], bool], answer: str) -> bool:
     fenced = FENCED.fullmatch(answer)
     try:
-        return schema.is_valid(json.loads(fenced[1] if fenced else answer))
+        return is_valid(json.loads(fenced[1] if fenced else answer))
     except (ValueError, RecursionError):
         return False
