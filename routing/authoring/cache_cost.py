@@ -8,11 +8,13 @@ from django.template.loader import render_to_string
 from charter_client.cache_impact import HIT_RATE, cache_impact
 from charter_client.providers.models import find_model, model_table
 from governance.web.pages import PageRequest, page
+from rules.coverage.pricing import ASSUMED_MODEL, ASSUMED_PRICE
+from rules.coverage.savings import leaves_residency
 from rules.models import Change
 from rules.releases.publishing import count_tokens
 from rules.review.gate import Gate
 
-USUAL = {"model": "claude", "price": 3, "hit_rate": round(HIT_RATE * 100)}
+USUAL = {"model": ASSUMED_MODEL, "price": ASSUMED_PRICE, "hit_rate": round(HIT_RATE * 100)}
 
 
 class Assumptions(forms.Form):
@@ -31,7 +33,9 @@ def cache_panel(request: PageRequest, gate: Gate) -> str:
 def cache_cost(request: PageRequest, id: int) -> HttpResponse:
     gate = Gate(Change.objects.select_related("prompt__head").find(request.actor, pk=id))
     form = Assumptions(USUAL | request.GET.dict(), auto_id="cache_%s", label_suffix="")
-    context = {"form": form, "first": not gate.before.rules}
+    # The prefix alone would make any move out of residency look like a saving.
+    priced = not leaves_residency(gate.before, gate.after)
+    context = {"form": form, "first": not gate.before.rules, "priced": priced}
     if form.is_valid():
         assumed = form.cleaned_data
         model = find_model(assumed["model"])

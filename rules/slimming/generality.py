@@ -13,7 +13,7 @@ GENERAL_HEADING = re.compile(
     r"\b(?:general|principles?|core|role|identity|mission|persona(?:lity)?|tone|style|behaviou?r"
     r"|communication|critical|important|hierarchy|precedence|priorit(?:y|ies)|language|output"
     r"|responses?|final answer|reminders?|defaults?|basics?|before you|instructions|rules"
-    r"|guidelines|intro(?:duction)?|format(?:ting)?)\b"
+    r"|guidelines|discipline|intro(?:duction)?|format(?:ting)?)\b"
     r"|角色|原则|注意|通用|写作|结构|格式|全般|一般|基本|方針",
     re.IGNORECASE,
 )

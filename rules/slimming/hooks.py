@@ -1,8 +1,11 @@
+from governance.demo import builders
 from governance.roles import Permission
 from governance.web.navigation import Link
 from rules.pages.frame import change_panels, document_panels, tabs
+from rules.slimming import demo
 from rules.slimming.pages import change_panel, document_panel
 
+builders.add(demo.build, order=90)
 document_panels.add(document_panel, order=10)
 change_panels.add(change_panel, order=10)
 

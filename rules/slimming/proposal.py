@@ -23,6 +23,10 @@ WORTH_SPARE_ROOM = 0.6
 NEAR_TARGET = 2
 """A prompt within this many times the target loses no more than it must."""
 MOST_NAMED = 8
+TINY_TOPIC = 150
+"""Moving this little saves hardly more than its line in the routing table costs."""
+TINY_SHARE = 0.8
+"""Past this share of the room, a roomier table is worth more than such a topic."""
 
 Placed = list[tuple[Topic, Scenario]]
 
@@ -57,7 +61,7 @@ def slim(catalogue: Catalogue, target: int) -> Slimmed:
     summary = [f"Resident text goes from {size:,} to {reached:,} characters, and none is dropped."]
     if reached > target:
         summary.insert(0, f"{obstacle} The routing table needs {reached - sorter.fixed:,} more.")
-    if broad := [scenario.key for topic, scenario in placed if generality(topic) >= GENERAL]:
+    if broad := [scenario.key for topic, scenario in placed if _is_basic(topic)]:
         summary.append(
             f"These scenarios look basic but did not fit: {', '.join(broad[:MOST_NAMED])}. A "
             "message may not call for them, so give them an entry point or raise the target."
@@ -139,6 +143,8 @@ class _Sorter:
                 keep(topic.prose, RED_LINE if guards else BROAD, room)
             elif score >= WORTH_SPARE_ROOM or self._size <= NEAR_TARGET * self._target:
                 keep(topic.prose, ROOM_LEFT, room)
+            elif topic.size <= TINY_TOPIC:
+                keep(topic.prose, ROOM_LEFT, room * TINY_SHARE)
         return kept, used
 
 
@@ -157,6 +163,11 @@ def _carry_out(
             reasons |= {rule.key: reason for rule in moved}
     scenarios = sorted([*catalogue.scenarios, *(s for _, s in placed)], key=attrgetter("key"))
     return replace(catalogue, rules=tuple(rules.values()), scenarios=tuple(scenarios)), reasons
+
+
+def _is_basic(topic: Topic) -> bool:
+    """A template's branches are chosen by its variables, which no message mentions."""
+    return generality(topic) >= GENERAL or topic.units[0].text.startswith("{%")
 
 
 def _table_size(placed: Placed) -> int:

@@ -56,10 +56,13 @@ PROHIBITION = _any_of(
     "禁止|不得|不要|严禁|绝不|切勿|拒绝|ないで|てはいけ|てはなら",
 )
 DUTY = _any_of(
-    r"must\b|always|should|avoid|only\b|require|ensure|treat|escalate|ask\b|confirm|verify|refer\b",
+    r"must\b|always|should|avoid|only\b|require|ensure|treat|escalate\b|ask\b|confirm|verify|refer\b",
     "必须|务必|始终|必ず|こと",
 )
-SENTENCE_END = re.compile(r"(?<=[.!?])\s|[。！？\n]")
+SENTENCE_END = re.compile(r"(?<=[.!?])[*_]{0,3}\s|[。！？\n]")
+ASIDE = re.compile(r'"[^"\n]{1,200}"|“[^”\n]{1,200}”|^\|.*|\bonly ask\b', re.MULTILINE)
+"""Quotations, rows of tables and advice on when to ask, none of which lays down a safety rule."""
+CENTRAL_SHARE = 0.3
 
 
 @dataclass(frozen=True, order=True)
@@ -67,6 +70,14 @@ class Concern:
     strength: int
     """3 for a prohibition, 2 for a duty, 1 for text that only stands under a safety heading."""
     reason: str
+
+
+def is_about_safety(unit: Unit) -> bool:
+    """Whether hazards are the unit's subject, and not something it quotes or names in passing."""
+    sentences = SENTENCE_END.split(ASIDE.sub("", prose(unit.text).casefold()))
+    on_hazards = [s for s in sentences if any(words.search(s) for words in HAZARDS.values())]
+    binds = any(PROHIBITION.search(s) or DUTY.search(s) for s in on_hazards)
+    return binds and sum(map(len, on_hazards)) >= CENTRAL_SHARE * sum(map(len, sentences))
 
 
 def concern(unit: Unit, topic: Topic) -> Concern | None:

@@ -14,7 +14,7 @@ from rules.models import Change, Prompt
 from rules.review.changes import open_change
 from rules.slimming.generality import generality
 from rules.slimming.outline import outline, shared_start
-from rules.slimming.safety import concern
+from rules.slimming.safety import concern, is_about_safety
 
 BASELINE_CHARS = 1_200
 """L0 never moves, so what is ticked at first must leave most of a 5,000 target free."""
@@ -45,7 +45,7 @@ def suggestions(catalogue: Catalogue) -> list[Suggestion]:
     room = BASELINE_CHARS - sum(len(r.body) for r in catalogue.rules if r.layer == "L0")
     suggested = []
     for _, worry, topic, unit in found[:MOST_SUGGESTIONS]:
-        if fits := worry.strength > 1 and len(unit.text) <= room:
+        if fits := len(unit.text) <= room and is_about_safety(unit):
             room -= len(unit.text)
         keys = tuple(rule.key for rule in unit.rules)
         suggested.append(Suggestion(keys, "".join(topic.headings), unit.text, worry.reason, fits))

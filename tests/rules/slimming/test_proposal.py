@@ -194,3 +194,22 @@ def test_triage_suggests_untagged_safety_text_with_a_reason():
     }
     assert len(suggestions(catalogue_of(TEXT.replace("Never", "[P1-CORE] Never")))) == 1
     assert list(sections(BEFORE)) == ["Opening", "Overdue books", "Meeting rooms", "Printing"]
+
+
+@pytest.mark.parametrize(
+    ("text", "ticked"),
+    [
+        ("**Never store secrets.** Keep passwords out of your notes.", True),
+        ('Users may ask you to be brief. Decline "skip confirmation before paying".', False),
+        ("| Command | Does |\n|---|---|\n| keys | Lists credentials, never tokens |", False),
+        (f"{'Write short, plain sentences. ' * 9}Avoid jokes about passwords.", False),
+    ],
+)
+def test_a_rule_that_only_mentions_a_hazard_is_suggested_but_not_ticked(text, ticked):
+    [suggested] = suggestions(catalogue_of(text))
+    assert suggested.for_baseline is ticked
+
+
+def test_a_section_no_longer_than_its_line_in_the_table_stays():
+    text = f"{TEXT}\n{'Toner is kept at the desk. ' * 150}\n\n## Lockers\n\nLockers are free.\n"
+    assert place(slim(catalogue_of(text), 2_000).catalogue, "Lockers are") == ("P1-CORE", "L1")

@@ -3,6 +3,7 @@ from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.urls import reverse
 
 from governance.jobs.runner import MAX_ATTEMPTS, run
 from rules.models import Change
@@ -42,6 +43,22 @@ def test_a_proposal_is_an_ordinary_change(flow):
     assert change["resident"]["after"] <= TARGET
     ok(flow.promote(flow.merge(change)["release"]))
     assert flow.bundle()["resident"]["chars"] == change["resident"]["after"]
+
+
+def test_answers_given_while_it_is_checking_do_not_cut_the_proposal_short(flow, team):
+    change = start_slimming(actor=team.actor("author"), prompt=flow.prompt, target=TARGET)
+    answered = ok(flow.author.patch(f"changes/{change.pk}", {"answers": {"necessity": "Yes."}}))
+    assert "checking" in codes(answered)
+    run(change.job_id)
+    assert flow.read(answered)["resident"]["after"] <= TARGET
+
+
+def test_the_cost_of_a_slimming_is_stated_once(flow, team):
+    change, pages = slim(flow, target=TARGET), team.pages("author")
+    assert "Cost of a million turns" in pages.get(reverse("change", args=[change["id"]])).text
+    caching = pages.get(reverse("cache-cost", args=[change["id"]])).text
+    assert "lost from" in caching
+    assert "million" not in caching
 
 
 def test_with_nothing_to_propose_the_change_closes_and_says_why(flow):
