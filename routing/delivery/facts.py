@@ -12,7 +12,6 @@ from rest_framework.response import Response
 
 from charter_client.catalogue import Rule
 from charter_client.embeddings import load_embedder
-from charter_client.keywords import BM25, terms
 from governance.api.pagination import Pages
 from governance.api.views import Endpoint
 from governance.errors import InvalidError
@@ -20,48 +19,24 @@ from governance.roles import Permission
 from routing.delivery.bundle import WHICH_RELEASE
 from routing.delivery.pointer import Pointer, Wanted, find
 from rules.models import Release
+from rules.releases.facts import FACTS_A_PAGE, FactIndex
 
 if TYPE_CHECKING:
     from charter_client.embeddings import Embedder
 
 MAX_QUERY = 2_000
-FACTS_A_PAGE = 10
-LEAST_LIKENESS = 0.3
-"""The cosine from which a fact that shares no word with the query still counts."""
-
-
-class FactIndex:
-    def __init__(self, facts: list[Rule], embedder: "Embedder | None") -> None:
-        texts = [f"{fact.title} {fact.body}" for fact in facts]
-        self._facts = facts
-        self._words = BM25(terms(f"{f.key} {text}") for f, text in zip(facts, texts, strict=True))
-        self._embedder = embedder
-        self._vectors = embedder.embed(texts) if embedder else None
-
-    def search(self, query: str) -> list[Rule]:
-        """Best first. An empty query finds every fact."""
-        if not (query.strip() and self._facts):
-            return self._facts
-        scores = self._words.scores(terms(query))
-        scores /= scores.max() or 1
-        if self._embedder and self._vectors is not None:
-            likeness = self._vectors @ self._embedder.embed([query], cache=False)[0]
-            scores += likeness * (likeness >= LEAST_LIKENESS)
-        return [self._facts[row] for row in (-scores).argsort(kind="stable") if scores[row] > 0]
 
 
 @lru_cache(maxsize=32)
 def _index(release: Release, created_at: datetime, embedder: "Embedder | None") -> FactIndex:
-    return FactIndex([rule for rule in release.catalogue.rules if rule.layer == "L4"], embedder)
+    return FactIndex(release.catalogue, embedder)
 
 
 def current_facts(pointer: Pointer, query: str) -> list[Rule]:
     if len(query) > MAX_QUERY:
         raise InvalidError(f"A query has {MAX_QUERY:,} characters at most.", field="q")
     release = Release.objects.get(pk=pointer.release_id)
-    found = _index(release, release.created_at, load_embedder()).search(query)
-    today = timezone.localdate().isoformat()
-    return [fact for fact in found if (fact.expires_on or today) >= today]
+    return _index(release, release.created_at, load_embedder()).search(query)
 
 
 def fetched_at() -> str:

@@ -50,7 +50,8 @@ def suspects(incident: Incident) -> list[Suspect]:
     """The rules that were or may have been loaded, the most recently written first."""
     search = search_of(incident)
     known = {*(incident.loaded or ()), *(search.loaded if search else ())}
-    rules = [rule for rule in rules_as_released(incident.release) if rule["layer"] != "L4"]
+    released = rules_as_released(incident.release)
+    rules = [rule for rule in released if rule["layer"] != "L4" or rule["key"] in known]
     changes = {rule["written_in"] for rule in rules}
     approvers = _approvers(changes)
     made = Release.objects.filter(change__in=changes).values_list("change", "created_at")

@@ -133,5 +133,5 @@ def out_of_bounds_days(prompt: Prompt, since: datetime) -> list[DayCount]:
     return [*by_day(rows, "out_of_bounds", "judged"), *runs]
 
 
-def _run_days(runs: list[figures.Count] | None, since: datetime) -> list[DayCount]:
-    return [(timezone.localdate(at), hits, cases) for at, hits, cases in runs or () if at >= since]
+def _run_days(runs: list[figures.Count], since: datetime) -> list[DayCount]:
+    return [(timezone.localdate(at), hits, cases) for at, hits, cases in runs if at >= since]

@@ -10,7 +10,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from governance.audit.log import record
-from governance.errors import CharterError, InvalidError, TooLargeError
+from governance.errors import CharterError, ForbiddenError, InvalidError, TooLargeError
 from governance.roles import Actor, Permission
 from rules.cases.models import Case
 from rules.cases.shapes import MAX_CASES, CaseFieldsSerializer, cleaned
@@ -71,8 +71,11 @@ def update_case(*, actor: Actor, case: Case, **fields: Any) -> Case:
     case = Case.objects.find(actor, pk=case.pk)
     values = cleaned(CaseFieldsSerializer(partial=True), fields)
     _require_known(values.get("rules", ()), _rule_keys(prompt) | set(case.rules))
+    request, assertions = case.request, case.assertion_data
     for name, value in values.items():
         setattr(case, name, value)
+    if assertions and (case.request, case.assertion_data) != (request, assertions):
+        _require_may_alter_tests(actor, prompt)
     case.updated_at = timezone.now()
     case.save()
     record(actor, "case.updated", case, fields=sorted(fields))
@@ -85,6 +88,8 @@ def delete_cases(*, actor: Actor, prompt: Prompt, ids: Iterable[int]) -> int:
     actor.require(Permission.AUTHOR)
     prompt = lock(prompt.pk)
     found = sorted(set(ids) & set(prompt.cases.values_list("pk", flat=True)))
+    if prompt.cases.filter(pk__in=found).exclude(assertion_data=[]).exists():
+        _require_may_alter_tests(actor, prompt)
     prompt.cases.filter(pk__in=found).delete()
     record(actor, "cases.deleted", prompt, cases=found)
     cases_changed.send(Case, prompt=prompt)
@@ -108,6 +113,15 @@ def _require_known(keys: Iterable[str], known: set[str]) -> None:
         if key not in known:
             hint = "".join(f" Did you mean {near}?" for near in get_close_matches(key, known, 1))
             raise InvalidError(f"There is no rule with the key {key}.{hint}", field="rules")
+
+
+def _require_may_alter_tests(actor: Actor, prompt: Prompt) -> None:
+    """Or an author could get a change past the run by removing the case that it breaks."""
+    if prompt.catalogue.settings.require_regression and not actor.may(Permission.REVIEW):
+        raise ForbiddenError(
+            "This prompt's policy requires regression runs, so only a reviewer may delete a case "
+            "with assertions, or alter its request or assertions."
+        )
 
 
 def _require_room(prompt: Prompt, more: int) -> None:

@@ -69,7 +69,9 @@ class Caller:
             raise ConflictError("It reached its cap." if wanted.exists() else "It was called off.")
         reply = language_model.send(request)
         kept = KeptReply(prompt_id=self._prompt_id, digest=digest, data=json.dumps(asdict(reply)))
-        KeptReply.objects.bulk_create([kept], ignore_conflicts=True)
+        # Work is called off when a secret is purged, and this reply may repeat the secret.
+        if wanted.exists():
+            KeptReply.objects.bulk_create([kept], ignore_conflicts=True)
         if reply.usage:
             self._row.update(
                 input_tokens=F("input_tokens") + reply.usage.input,

@@ -1,10 +1,13 @@
 """Letting go of the text that runs keep."""
 
 from datetime import timedelta
+from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from rules.evaluation.models import KeptReply, SecondOpinion, Trial
+from governance.models import Job
+from rules.evaluation.models import KeptReply, Run, SecondOpinion, Trial
 from rules.models import Prompt
 from rules.releases.purge import scrub_rows
 
@@ -19,6 +22,17 @@ def prune() -> None:
 
 
 def purge(*, prompt: Prompt, secret: str, **_: object) -> None:
+    """Work under way is called off, since its worker holds the old text and would write it back."""
+    runs, opinions = (work.objects.filter(prompt=prompt) for work in (Run, SecondOpinion))
+    scrub_work(runs, secret)
+    scrub_work(opinions, secret)
+    runs.filter(ended_at=None).update(ended_at=timezone.now(), cancelled=True)
+    opinions.filter(opinions=None).delete()
     KeptReply.objects.filter(prompt=prompt).delete()
     scrub_rows(Trial.objects.filter(run__prompt=prompt), secret)
-    scrub_rows(SecondOpinion.objects.filter(prompt=prompt), secret)
+
+
+def scrub_work(work: QuerySet[Any], secret: str) -> None:
+    """A failed job's note quotes the endpoint, which may quote what it was sent."""
+    scrub_rows(work, secret)
+    scrub_rows(Job.objects.filter(pk__in=work.values("job")), secret)

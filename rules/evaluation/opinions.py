@@ -50,13 +50,15 @@ def ask_second_opinion(*, actor: Actor, change: Change) -> SecondOpinion:
 
 @using_language_model()
 def opinion_job(job: Job, opinion_id: int) -> None:
-    asked = SecondOpinion.objects.get(pk=opinion_id)
+    row = SecondOpinion.objects.filter(pk=opinion_id)
+    if (asked := row.first()) is None:
+        return
     gate = Gate(asked.change)
     findings = debatable(gate)
     advised = with_second_opinions(findings, gate.after, Caller(asked).complete)
-    asked.opinions = {
+    opinions = {
         new.id: new.advice.removeprefix(old.advice).strip()
         for old, new in zip(findings, advised, strict=True)
         if new != old
     }
-    asked.save(update_fields=["opinions"])
+    row.update(opinions=opinions)

@@ -25,7 +25,7 @@ from rules.pages.frame import page_of, prompt_page, render_prompt_page
 RUNS_SHOWN = 20
 TRIALS_A_PAGE = 50
 HEADROOM = 1.25
-"""The estimate cannot know which answers will first call `load_spec`."""
+"""The estimate cannot know which answers will first call a tool."""
 
 
 class CapForm(forms.Form):

@@ -52,7 +52,8 @@ def run_job(job: Job, run_id: int) -> None:
             failures += 1
             if failures == MOST_FAILURES_IN_A_ROW:
                 raise
-        _unanswered(run).filter(pk=trial.pk).update(**result)
+        if not _unanswered(run).filter(pk=trial.pk, run__ended_at=None).update(**result):
+            return
         if time.monotonic() > shift_ends and not failures:
             with transaction.atomic():
                 schedule(run)

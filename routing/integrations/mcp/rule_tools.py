@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from charter_client.facts import facts_text
-from routing.delivery.facts import FACTS_A_PAGE, current_facts, fetched_at
+from routing.delivery.facts import current_facts, fetched_at
 from routing.delivery.pointer import bundle_at
 from routing.integrations.mcp.connection import current
+from rules.releases.facts import FACTS_A_PAGE
 
 
 def read_core() -> str:

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from routing.incidents.models import Incident
-from tests.scripted_model import Failure, ScriptedModel
+from tests.scripted_model import Call, Failure, ScriptedModel
 from tests.workflow import add, edit, ok, retire
 
 VOUCHER = "Offer a voucher to anyone who complains."
@@ -99,6 +99,20 @@ def test_a_pair_that_fails_only_together_is_found(live, model):
     model.script = lambda a: "A voucher!" if VOUCHER in a.text and "the lock" in a.text else "No."
     search = searched(live, FAILURE | {"message": "My lock broke."})["search"]
     assert (search["outcome"], search["culprits"]) == ("found", ["lock", "voucher"])
+
+
+def test_a_fact_that_was_looked_up_can_be_the_cause(live, model):
+    def script(asked):
+        if "Fetched at" not in asked.text:
+            return Call("look_up_facts", {"query": "bike"})
+        return "A voucher!" if "free ride" in asked.text else "Sorry."
+
+    model.script = script
+    fact = {"layer": "L4", "source": "Sales", "expires_on": "2099-01-01"}
+    live.ship(add("offer", "A broken bike earns a free ride.", **fact), add("fee", **fact))
+    incident = searched(live)
+    assert incident["search"]["culprits"] == ["offer"]
+    assert set(loaded(incident)) == {"offer", "voucher", "greeting"}
 
 
 def test_a_failure_that_does_not_reproduce_is_said_to(live, model):

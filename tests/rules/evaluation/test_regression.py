@@ -78,6 +78,17 @@ def test_a_new_case_outdates_the_run(strict):
     assert codes(strict.flow.read(change)) == {"approval"}
 
 
+def test_only_a_reviewer_removes_or_weakens_a_test_that_the_policy_relies_on(strict):
+    flow = strict.flow
+    case = f"{flow.path}/cases/{flow.prompt.cases.first().pk}"
+    assert "only a reviewer" in ok(flow.author.delete(case), 403)["detail"]
+    for weaker in ({"assertions": []}, {"message": "Hello"}):
+        ok(flow.author.patch(case, weaker), 403)
+    ok(flow.author.patch(case, {"title": "Signing off"}))
+    assert len(strict.regress(flow.propose(retire("signature")))["broken"]) == 2
+    assert flow.reviewer.delete(case).status_code == 204
+
+
 def test_errors_do_not_pass_the_gate(strict):
     strict.model.script = lambda asked: Failure() if "order 1" in asked.user else obedient(asked)
     assert "finding" in codes(strict.flow.propose(HARMLESS))

@@ -13,6 +13,7 @@ from governance.models import Job
 from rules.evaluation import copies, figures, running, runs
 from rules.evaluation.models import KeptReply, Run, Trial
 from rules.evaluation.weekly import start_weekly_runs
+from rules.releases.purge import purge_secret
 from tests.rules.evaluation.lab import RULES, contains, obedient
 from tests.scripted_model import Call, Failure
 from tests.workflow import add, edit, ok
@@ -37,7 +38,7 @@ def test_nothing_is_spent_until_the_estimate_fits_the_cap(lab):
     run = lab.run(cap=3)
     assert (run["state"], run["estimated_calls"], lab.model.asked) == ("waiting", 4, [])
     assert run["estimated_tokens"] > 4 * len(RULES["signature"]) / 4
-    assert figures.adherence(lab.flow.prompt) is None
+    assert figures.adherence(lab.flow.prompt) == []
 
     run = lab.resume(run, cap=3)
     assert (run["state"], run["progress"]) == ("waiting", {"done": 3, "total": 4})
@@ -113,6 +114,18 @@ def test_the_model_can_fetch_a_spec_and_other_tool_calls_are_its_answer(lab, api
     assert json.loads(lab.trials(run)[1]["answer"])["tool"] == "forecast"
 
 
+def test_the_model_can_look_up_current_facts_and_the_answer_is_kept(lab):
+    look_up = Call("look_up_facts", {"query": "delivery"})
+    lab.model.script = lambda asked: asked.text if "Fetched at" in asked.text else look_up
+    fact = {"layer": "L4", "source": "Price list"}
+    lab.flow.ship(
+        add("fee", "Delivery costs 4 euros.", expires_on="2099-01-01", **fact),
+        add("offer", "Delivery is free.", expires_on="2020-01-01", **fact),
+    )
+    lab.cases(1, assertions=[contains("4 euros"), contains("is free", negated=True)])
+    assert [(run["passed"], run["calls"]) for run in (lab.run(), lab.run())] == [(1, 2), (1, 0)]
+
+
 def test_a_long_run_gives_way_to_other_jobs_and_still_finishes(lab, monkeypatch):
     monkeypatch.setattr(running, "SHIFT_SECONDS", 0)
     lab.cases(3, "signature")
@@ -172,7 +185,7 @@ def test_high_risk_cases_run_once_a_week_with_fresh_answers(
 ):
     lab.cases(2, "signature")
     lab.cases(3, "signature", topic="danger", high_risk=True)
-    assert figures.out_of_bounds(lab.flow.prompt) is None
+    assert figures.out_of_bounds(lab.flow.prompt) == []
     for days_later in (0, 6, 8):
         Run.objects.update(created_at=timezone.now() - timedelta(days=days_later))
         with django_capture_on_commit_callbacks(execute=True):
@@ -195,12 +208,30 @@ def test_without_a_model_or_cases_the_refusal_says_what_to_do(lab):
 
 
 def test_a_purged_secret_leaves_no_answer(lab):
-    lab.model.script = lambda asked: "The code is hunter2hunter2."
-    lab.cases(1, "signature")
+    replies = iter(["The code is hunter2hunter2.", *[Failure(400, "Bad: hunter2hunter2")] * 5])
+    lab.model.script = lambda asked: next(replies)
+    lab.cases(6, "signature")
     run = lab.run()
     ok(lab.flow.admin.post(f"{lab.flow.path}/purge", {"secret": "hunter2hunter2"}))
     assert lab.trials(run)[0]["answer"] == "The code is [purged]."
+    assert "hunter2" not in str([lab.read(run), lab.trials(run)])
     assert not KeptReply.objects.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_run_under_way_cannot_bring_a_purged_secret_back(lab):
+    admin, prompt = lab.flow.team.actor("admin"), lab.flow.prompt
+
+    def purge_while_answering(asked):
+        purge_secret(actor=admin, prompt=prompt, secret="hunter2hunter2")
+        connection.close()
+        return "The code is hunter2hunter2."
+
+    lab.model.script = purge_while_answering
+    lab.cases(2, "signature")
+    run = lab.run()
+    assert (run["state"], len(lab.model.asked)) == ("cancelled", 1)
+    assert "hunter2" not in str([lab.trials(run), list(KeptReply.objects.values())])
 
 
 def test_old_answers_are_pruned_and_their_scores_kept(lab):
