@@ -104,11 +104,12 @@ def _left_uncovered(prompt: Prompt, exceptions: list[BudgetException]) -> Iterat
 def unapproved_emergencies(tenant_id: int) -> Iterator[Condition]:
     flagged = Change.objects.filter(prompt__in=prompts_of(tenant_id), flagged=True)
     for change in flagged.select_related("prompt", "author__user").defer(*Change.BULKY):
+        what = "A purge" if change.kind == Change.Kind.PURGE else "An emergency rule"
         yield Condition(
             kind="unapproved-emergency",
             key=str(change.pk),
-            title=f"An emergency rule is live in {change.prompt} without approval",
-            body=f"{change.author} put it in production as change {change.pk}.",
+            title=f"{what} is live in {change.prompt} without approval",
+            body=f"{change.author} put it live as change {change.pk}.",
             path=change.get_absolute_url(),
             in_inbox=False,
         )

@@ -3,6 +3,8 @@
 from typing import Any
 
 from django.http import HttpResponse
+from drf_spectacular.contrib.pydantic import PydanticExtension
+from drf_spectacular.extensions import OpenApiSerializerExtension
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
@@ -17,15 +19,25 @@ from routing.traces.intake import send_traces
 from routing.traces.metrics import DEFAULT_DAYS, MAX_DAYS, measure, start_of
 from routing.traces.models import Trace
 from routing.traces.prometheus import TenantCollector
-from routing.traces.reports import TraceBatch
 from rules.api.base import RulesEndpoints
 from rules.notices import resident_steps
 
 MAX_LISTED = 500
 
 
-class UnreadBatchSerializer(serializers.Serializer):
+class TraceBatchSerializer(serializers.Serializer):
     traces = serializers.ListField()
+
+
+class TraceBatchSchema(OpenApiSerializerExtension):
+    """Describes a batch by the models that read its traces, which are imported only when needed."""
+
+    target_class = TraceBatchSerializer
+
+    def map_serializer(self, auto_schema: Any, direction: Any) -> Any:
+        from routing.traces.reports import TraceBatch
+
+        return PydanticExtension(TraceBatch).map_serializer(auto_schema, direction)
 
 
 class RefusalSerializer(serializers.Serializer):
@@ -88,13 +100,13 @@ class MetricsSerializer(PeriodSerializer):
 class Intake(Endpoint):
     permission = Permission.TRACE
 
-    @extend_schema(request=TraceBatch, responses={202: TraceReceiptSerializer})
+    @extend_schema(request=TraceBatchSerializer, responses={202: TraceReceiptSerializer})
     def post(self, request: Request) -> Response:
-        """Send traces. A repeat counts once, and may add the usage that the first copy lacked.
+        """Send traces. A repeat counts once, and may add what the first copy lacked.
 
         The good traces of a batch are kept. If it has none, the first refusal is the reply.
         """
-        receipt = send_traces(self.valid(UnreadBatchSerializer)["traces"], actor=self.actor)
+        receipt = send_traces(self.valid(TraceBatchSerializer)["traces"], actor=self.actor)
         if receipt.refused and not receipt.accepted:
             raise receipt.refused[0]
         refused = [{"index": i, "detail": error.message} for i, error in receipt.refused.items()]

@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from charter_client.embeddings import configured_model, load_embedder
+from charter_client.embeddings import configured_model, model_is_present
 from governance.roles import Permission
 from governance.web.pages import PageRequest
 from routing.traces import verdicts
@@ -40,7 +40,7 @@ def dashboard(request: PageRequest, prompt: Prompt) -> HttpResponse:
         periods=PERIODS.values(),
         cards=[(metric, chart_of(metric, days, releases)) for metric in measure(prompt, period)],
         embedding_model=configured_model(),
-        has_embedder=load_embedder() is not None,
+        has_embedder=model_is_present(),
     )
 
 

@@ -1,7 +1,7 @@
 """From reports to unsaved traces, within what the sender's token reaches."""
 
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from django.utils import timezone
@@ -26,6 +26,7 @@ class Reader:
         self._now = timezone.now()
         self._releases: dict[str, dict[int, Release]] = {}
         self._on_demand: dict[int, set[str]] = {}
+        self._digest = cache(conversation_digest)
 
     def read(self, data: Any) -> Trace:
         try:
@@ -46,7 +47,7 @@ class Reader:
             simulated=self._simulated,
         )
         if report.conversation:
-            trace.conversation = conversation_digest(release.prompt_id, report.conversation)
+            trace.conversation = self._digest(release.prompt_id, report.conversation)
         if report.rules is not None:
             known = self._keys(release)
             trace.rules = [key for key in dict.fromkeys(report.rules) if key in known]

@@ -6,13 +6,13 @@ These are pydantic models because DRF's serializers take longer over a trace tha
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from charter_client.providers.usage import MAX_TOKENS
 from charter_client.tracing import MAX_NAME
+from routing.traces.intake import MAX_BATCH
 
-MAX_BATCH = 10_000
 MAX_RULES = 50_000
 MAX_BLOCKS = 50
 
@@ -25,16 +25,11 @@ class Reported(BaseModel):
 
 class BlockReport(Reported):
     name: str = Field("", pattern=r"^[A-Za-z0-9_-]{0,40}$")
-    length: int = Field(ge=0, le=MAX_TOKENS)
-    hash: str = Field(pattern=r"^[A-Za-z0-9:+/=_-]{1,140}$")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _in_either_spelling(cls, data: Any) -> Any:
-        """Bundles call a length `chars`, and the client's blocks call their hash `sha256`."""
-        if isinstance(data, dict) and not ("length" in data and "hash" in data):
-            return {"length": data.get("chars"), "hash": data.get("sha256")} | data
-        return data
+    # Bundles call a length `chars`, and the client's blocks call their hash `sha256`.
+    length: int = Field(ge=0, le=MAX_TOKENS, validation_alias=AliasChoices("length", "chars"))
+    hash: str = Field(
+        pattern=r"^[A-Za-z0-9:+/=_-]{1,140}$", validation_alias=AliasChoices("hash", "sha256")
+    )
 
 
 class TraceReport(Reported):
@@ -47,6 +42,14 @@ class TraceReport(Reported):
     conversation: Annotated[str, Field(max_length=MAX_NAME)] | Absent = None
     rules: Annotated[list[str], Field(max_length=MAX_RULES)] | Absent = None
     blocks: Annotated[list[BlockReport], Field(max_length=MAX_BLOCKS)] | Absent = None
+
+    @field_validator("blocks", mode="before")
+    @classmethod
+    def _listed(cls, blocks: Any) -> Any:
+        """They may also come as a mapping from each block's name."""
+        if not isinstance(blocks, dict):
+            return blocks
+        return [b | {"name": name} if isinstance(b, dict) else b for name, b in blocks.items()]
 
 
 class TraceBatch(BaseModel):

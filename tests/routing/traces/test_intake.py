@@ -4,9 +4,9 @@ import pytest
 from django.apps import apps
 
 from routing.traces import served
-from routing.traces.models import Trace
+from routing.traces.intake import MAX_BATCH
+from routing.traces.models import Load, Tally, Trace
 from routing.traces.pruning import prune
-from routing.traces.reports import MAX_BATCH
 from tests.routing.traces.traffic import ago, judge, metrics, send, trace, usage
 from tests.team import at_once
 from tests.workflow import Workflow, add, ok
@@ -67,6 +67,25 @@ def test_usage_may_follow_its_trace(flow, agent, together):
     assert Trace.objects.values_list("api", "input").get() == ("openai-chat", 1_000)
 
 
+def test_a_turns_rules_may_follow_its_usage(flow, agent):
+    block = {"name": "core", "length": 12, "hash": "ab12"}
+    send(agent, trace(id="t", conversation="talk"))
+    for rules in (["lamp"], []):
+        send(agent, trace(id="t", api=None, usage=None, rules=rules, blocks=[block]))
+    (found,) = ok(agent.get("prompts/support/traces", {"q": "talk"}))["results"]
+    assert (found["rules"], found["blocks"], found["input"]) == (["lamp"], [block], 1_000)
+    assert Tally.objects.values_list("traces", "with_rules", "input").get() == (1, 1, 1_000)
+    assert Load.objects.get().name == "lamp"
+
+
+def test_blocks_may_be_a_mapping_and_an_id_any_text(agent):
+    odd = "a\tb\\N\n客服"
+    send(agent, trace(id=odd, rules=[], blocks={"core": {"length": 12, "hash": "sha256:ab12"}}))
+    (found,) = ok(agent.get("prompts/support/traces"))["results"]
+    assert (found["id"], found["rules"]) == (odd, [])
+    assert found["blocks"] == [{"name": "core", "length": 12, "hash": "sha256:ab12"}]
+
+
 def test_no_text_is_kept_wherever_a_sender_puts_it(agent):
     block = {"name": "core", "length": 12, "hash": "ab12"}
     send(
@@ -99,6 +118,7 @@ def test_a_bad_trace_is_named_and_the_rest_are_kept(agent):
         "30 days old": trace(at=ago(days=31)),
         "at: A trace": trace(at="0001-01-01T00:00:00+14:00"),
         "blocks.0.hash": trace(blocks=[{"length": 1, "hash": "what the user said"}]),
+        "blocks.0:": trace(blocks={"core": 12}),
         "A trace:": "text",
     }
     receipt = send(agent, *bad.values(), trace(), trace(at="9999-12-31T23:59:59-14:00"))

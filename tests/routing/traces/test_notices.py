@@ -71,6 +71,11 @@ def test_an_emergency_alerts_until_it_is_approved(flow, agent):
     assert not Alert.objects.active()
 
 
+def test_a_purge_alerts_as_one(flow, agent):
+    ok(flow.admin.post(f"{flow.path}/purge", {"secret": "unplug the lamp"}))
+    assert Alert.objects.active().get().title == "A purge is live in support without approval"
+
+
 def test_a_cache_drop_needs_enough_traces_and_ends_on_recovery(team, agent):
     send(agent, *(trace(at=ago(days=3)) for _ in range(100)))
     send(agent, *(trace(usage=usage(cached=100)) for _ in range(99)))
