@@ -3,6 +3,8 @@
 import html
 import json
 from contextlib import suppress
+from functools import cache
+from ssl import SSLContext
 from typing import Any
 
 import httpx
@@ -12,11 +14,14 @@ from django.core.mail import send_mail
 from django.urls import reverse
 from django.utils import timezone
 
+from charter_client.deadline import within
 from governance.alerts.addresses import resolve
 from governance.alerts.models import Delivery, Webhook
 
 TIMEOUT_SECONDS = 10
+DEADLINE_SECONDS = 30
 MAX_ADDRESSES = 3
+FAILURES = (httpx.HTTPError, OSError, ValueError)
 
 
 def send_email(delivery: Delivery, address: str) -> None:
@@ -29,6 +34,10 @@ def send_email(delivery: Delivery, address: str) -> None:
 
 def call_webhook(delivery: Delivery, webhook: Webhook) -> int:
     """The status that the receiver answered with."""
+    return within(DEADLINE_SECONDS, lambda: _call(delivery, webhook))
+
+
+def _call(delivery: Delivery, webhook: Webhook) -> int:
     payload = _slack(delivery) if webhook.style == Webhook.Style.SLACK else _standard(delivery)
     body, message_id, now = json.dumps(payload), f"msg_{delivery.uid.hex}", timezone.now()
     headers = {
@@ -47,7 +56,9 @@ def call_webhook(delivery: Delivery, webhook: Webhook) -> int:
 
 def _post(url: httpx.URL, address: str, body: str, headers: dict[str, str]) -> int:
     # No proxy from the environment and no redirect: either would reach an unchecked address.
-    client = httpx.Client(timeout=TIMEOUT_SECONDS, trust_env=False, follow_redirects=False)
+    client = httpx.Client(
+        timeout=TIMEOUT_SECONDS, verify=_tls(), trust_env=False, follow_redirects=False
+    )
     request = client.stream(
         "POST",
         url.copy_with(host=address),
@@ -57,6 +68,12 @@ def _post(url: httpx.URL, address: str, body: str, headers: dict[str, str]) -> i
     )
     with client, request as response:
         return response.status_code
+
+
+@cache
+def _tls() -> SSLContext:
+    """Reading the root certificates takes longer than a delivery does."""
+    return httpx.create_ssl_context(trust_env=False)
 
 
 def _standard(delivery: Delivery) -> dict[str, Any]:

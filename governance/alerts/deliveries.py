@@ -2,23 +2,18 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
-from functools import partial
 from http import HTTPStatus
 
-import httpx
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from charter_client.deadline import within
-from governance.alerts.channels import call_webhook, send_email
 from governance.alerts.models import Delivery, Webhook
 from governance.audit.log import record_system
 from governance.celery import app
 from governance.errors import CharterError
 
 PAUSES = [timedelta(minutes=minutes) for minutes in (0.25, 5, 30, 120, 300, 600, 840, 1200, 1440)]
-DEADLINE_SECONDS = 30
 MOST_A_SWEEP = 200
 LEASE = timedelta(minutes=2)
 KEPT_FOR = timedelta(days=30)
@@ -71,27 +66,29 @@ def abandon_waiting(webhook: Webhook) -> None:
 
 
 def _send(delivery: Delivery) -> tuple[bool, str]:
+    # Imported late: it loads an HTTP client, which a process that sends nothing never needs.
+    from governance.alerts import channels
+
     try:
         if delivery.webhook:
-            return _call(delivery, delivery.webhook)
+            return _judge(channels.call_webhook(delivery, delivery.webhook), delivery.webhook)
         if delivery.member:
-            send_email(delivery, delivery.member.user.email)
+            channels.send_email(delivery, delivery.member.user.email)
         return True, "Sent"
     except CharterError as error:
         return False, error.message
-    except (httpx.HTTPError, OSError, ValueError) as error:
+    except channels.FAILURES as error:
         # Not the error's own text, which may quote the URL or the receiver.
         return False, f"It could not be sent ({type(error).__name__})."
 
 
-def _call(delivery: Delivery, webhook: Webhook) -> tuple[bool, str]:
-    status = within(DEADLINE_SECONDS, partial(call_webhook, delivery, webhook))
+def _judge(status: int, webhook: Webhook) -> tuple[bool, str]:
     if status == HTTPStatus.GONE:
         _turn_off(webhook)
         return False, "HTTP 410: the receiver is gone, so the webhook was turned off."
-    if httpx.codes.is_redirect(status):
+    if HTTPStatus.MULTIPLE_CHOICES <= status < HTTPStatus.BAD_REQUEST:
         return False, f"HTTP {status}: redirects are not followed."
-    return httpx.codes.is_success(status), f"HTTP {status}"
+    return HTTPStatus.OK <= status < HTTPStatus.MULTIPLE_CHOICES, f"HTTP {status}"
 
 
 @transaction.atomic

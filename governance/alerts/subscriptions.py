@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from governance.alerts.addresses import validate_url
 from governance.alerts.announcing import Notice
 from governance.alerts.deliveries import abandon_waiting, dispatch
 from governance.alerts.models import Delivery, Event, OptOut, Webhook
@@ -24,6 +23,9 @@ def add_webhook(
     style: str = Webhook.Style.STANDARD,
     events: Sequence[str] = tuple(Event.values),
 ) -> Webhook:
+    # Imported late: it loads an HTTP client, which most processes never need.
+    from governance.alerts.addresses import validate_url
+
     actor.require(Permission.ADMINISTER)
     validate_url(url)
     if Webhook.objects.visible_to(actor).count() >= MAX_WEBHOOKS:
