@@ -27,6 +27,8 @@ class ProblemError(CharterError):
 
 def segment(name: str) -> str:
     """A name as one part of a path."""
+    if not isinstance(name, str):
+        raise TypeError(f"A name must be text, not {type(name).__name__}.")
     if name in ("", ".", ".."):
         raise ValueError(f"{name!r} cannot be a name.")
     return quote(name, safe="")

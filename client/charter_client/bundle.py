@@ -69,14 +69,13 @@ class Bundle:
     ) -> Assembly:
         """Assemble one turn; `request` takes the fields of `Request`.
 
-        For a conversation pinned to this release, `latest` is the one now live: its newer L0
-        rules are added. Pass the first call's `route` to the later calls of a turn.
+        For a conversation pinned to this release, `latest` is the one now live: if it is later,
+        its new L0 rules are added. Pass the first call's `route` to the later calls of a turn.
         """
         asked = _request(request)
         route = route or self._index().match(asked, dispatcher)
-        blocks, cut = self._assembler.blocks(
-            asked, route, memory or NO_MEMORY, latest._assembler if latest else None
-        )
+        later = latest._assembler if latest and latest.release > self.release else None
+        blocks, cut = self._assembler.blocks(asked, route, memory or NO_MEMORY, later)
         tools = offered_tools(
             self.catalogue,
             has_facts=self._has_facts,

@@ -7,21 +7,24 @@ import time
 import weakref
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from platformdirs import user_cache_path
 
 from charter_client.api import Api, CharterError, ProblemError, segment
 from charter_client.assembly import Assembly
-from charter_client.bundle import Bundle
 from charter_client.bundle_format import BundleError, canonical
 from charter_client.deadline import within
 from charter_client.facts import facts_text
 from charter_client.request import Memory
 from charter_client.subscription import Subscription
-from charter_client.tracing import TracedAssembly, Tracer
+from charter_client.tracing import TracedAssembly, TracedBundle, Tracer
+
+if TYPE_CHECKING:
+    from charter_client.memory import SubjectMemory
 
 logger = logging.getLogger(__name__)
 
@@ -69,8 +72,11 @@ class Charter:
 
     def bundle(
         self, prompt: str, *, environment: str | None = None, release: int | None = None
-    ) -> Bundle:
-        """Only the first call waits for the server; later ones get what polling last found."""
+    ) -> TracedBundle:
+        """The release that polling last found. It never changes, so ask again for each turn.
+
+        Only the first call waits for the server.
+        """
         self._keep_polling()
         key: Key = (prompt, "environment", environment or self._environment)
         if release is not None:
@@ -109,13 +115,11 @@ class Charter:
             request["memory"] = self.recall(subject, request.get("message") or "")
             if request["memory"] is None:
                 notes.append("memory-unavailable")
-        turn = bundle.assemble(latest=None if bundle is latest else latest, **request)
-        if notes:
-            turn = replace(turn, notes=(*turn.notes, *notes))
-        return self.trace(turn, conversation=conversation)
+        turn = bundle.assemble(latest=latest, conversation=conversation, **request)
+        return replace(turn, notes=(*turn.notes, *notes)) if notes else turn
 
     def trace(self, turn: Assembly, *, conversation: str = "") -> TracedAssembly:
-        """Record a turn that a `Bundle` assembled. `assemble` does this for its own."""
+        """Record a turn of a pulled bundle. This client's own bundles record theirs."""
         traced = TracedAssembly.of(turn, conversation)
         self._tracer.record(traced)
         return traced
@@ -142,10 +146,17 @@ class Charter:
             logger.warning("The turn goes on without memory (%s).", cause)
             return None
 
-    def look_up_facts(self, prompt: str, query: str) -> str:
+    def memory(self, subject: str, *, source: str = "") -> "SubjectMemory":
+        """The subject's files, to read and write."""
+        from charter_client.memory import SubjectMemory  # It imports this module.
+
+        return SubjectMemory(self, subject, source=source)
+
+    def look_up_facts(self, prompt: str, query: str, *, environment: str | None = None) -> str:
         """The result of the `look_up_facts` tool. In an outage, it tells the model so."""
+        params = {"q": query, "environment": environment or self._environment}
         try:
-            reply = self.api.call("GET", f"prompts/{segment(prompt)}/facts", params={"q": query})
+            reply = self.api.call("GET", f"prompts/{segment(prompt)}/facts", params=params)
         except CharterError as error:
             logger.warning("Facts could not be looked up: %s", error)
             reply = None
@@ -179,7 +190,8 @@ class Charter:
         with self._subscribing:
             if key in self._subscriptions:
                 return self._subscriptions[key]
-            new = Subscription(self.api, prompt, {field: value}, copy, semantic=self._semantic)
+            build = partial(TracedBundle, semantic=self._semantic, trace=self.trace)
+            new = Subscription(self.api, prompt, {field: value}, copy, build)
             new.start(self._pulled)
             # A missing release is remembered, so that its conversations do not wait on each turn.
             if new.bundle or field == "release":

@@ -4,10 +4,9 @@ import asyncio
 from typing import Any, Self
 
 from charter_client.assembly import Assembly
-from charter_client.bundle import Bundle
 from charter_client.live import Charter
 from charter_client.request import Memory
-from charter_client.tracing import TracedAssembly
+from charter_client.tracing import TracedAssembly, TracedBundle
 
 
 class AsyncCharter:
@@ -18,7 +17,7 @@ class AsyncCharter:
 
     async def bundle(
         self, prompt: str, *, environment: str | None = None, release: int | None = None
-    ) -> Bundle:
+    ) -> TracedBundle:
         return await asyncio.to_thread(
             self.sync.bundle, prompt, environment=environment, release=release
         )
@@ -38,8 +37,12 @@ class AsyncCharter:
     async def recall(self, subject: str, message: str) -> Memory | None:
         return await asyncio.to_thread(self.sync.recall, subject, message)
 
-    async def look_up_facts(self, prompt: str, query: str) -> str:
-        return await asyncio.to_thread(self.sync.look_up_facts, prompt, query)
+    async def look_up_facts(
+        self, prompt: str, query: str, *, environment: str | None = None
+    ) -> str:
+        return await asyncio.to_thread(
+            self.sync.look_up_facts, prompt, query, environment=environment
+        )
 
     async def refresh(self) -> None:
         await asyncio.to_thread(self.sync.refresh)

@@ -3,29 +3,36 @@
 import logging
 import threading
 import time
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from charter_client.api import Api, CharterError, ProblemError, UnavailableError, segment
-from charter_client.bundle import Bundle
 from charter_client.bundle_format import BundleError, read_bundle
 from charter_client.files import write_atomically
+from charter_client.tracing import TracedBundle
 
 logger = logging.getLogger(__name__)
 
 
 class Subscription:
     def __init__(
-        self, api: Api, prompt: str, query: dict[str, str | int], copy: Path, *, semantic: bool
+        self,
+        api: Api,
+        prompt: str,
+        query: dict[str, str | int],
+        copy: Path,
+        build: Callable[[Mapping[str, Any]], TracedBundle],
     ) -> None:
         self._api = api
         self._prompt = prompt
         self._path = f"prompts/{segment(prompt)}/bundle"
         self._query = query
         self._copy = copy
-        self._semantic = semantic
+        self._build = build
         self._etag = ""
         self._fetching = threading.Lock()
-        self.bundle: Bundle | None = None
+        self.bundle: TracedBundle | None = None
         self.error: CharterError | BundleError = UnavailableError("No bundle was fetched yet.")
         """Why there is no bundle, when there is none."""
         self.used_at = time.monotonic()
@@ -38,7 +45,7 @@ class Subscription:
         files = [file for file in (self._copy, *pulled) if file.is_file()]
         for file in sorted(files, key=lambda file: file.stat().st_mtime, reverse=True):
             try:
-                bundle = Bundle(read_bundle(file.read_bytes()), semantic=self._semantic)
+                bundle = self._build(read_bundle(file.read_bytes()))
             except (OSError, BundleError) as error:
                 logger.warning("%s cannot serve as a fallback: %s", file, error)
                 continue
@@ -69,8 +76,7 @@ class Subscription:
             self.bundle.fallback = False
             return
         # Prepared before it is swapped in, so that no turn waits for the indexing.
-        bundle = Bundle(read_bundle(response.content), semantic=self._semantic)
-        self.bundle = bundle.prepare(download=True)
+        self.bundle = self._build(read_bundle(response.content)).prepare(download=True)
         self._etag = response.headers.get("ETag", "")
         self._keep(response.content)
 

@@ -15,6 +15,7 @@ from typing import Any, Generic, TypeVar
 
 from charter_client.api import Api, ProblemError, UnavailableError
 from charter_client.assembly import Assembly
+from charter_client.bundle import Bundle
 from charter_client.providers.usage import normalise_usage
 from charter_client.request import RequestError
 
@@ -40,12 +41,16 @@ class TracedAssembly(Assembly):
 
     @classmethod
     def of(cls, turn: Assembly, conversation: str = "") -> "TracedAssembly":
+        """A turn that has a trace keeps its id, so that it is counted once."""
         if not (isinstance(conversation, str) and conversation.isprintable()):
             raise RequestError("`conversation` must be printable text.")
         if len(conversation) > MAX_NAME:
             raise RequestError(f"`conversation` may have {MAX_NAME} characters at most.")
         stamp = {"trace_id": os.urandom(16).hex(), "traced_at": time.time()}
-        return cls(**vars(turn) | stamp | {"conversation": conversation})
+        fields: dict[str, Any] = stamp | vars(turn)
+        if conversation:
+            fields["conversation"] = conversation
+        return cls(**fields)
 
     def report(self, **more: Any) -> Report:
         """The turn as `POST traces` takes it. The release implies the rules of `core`."""
@@ -62,6 +67,19 @@ class TracedAssembly(Assembly):
             ],
             **more,
         }
+
+
+class TracedBundle(Bundle):
+    """A live client's bundle. It keeps its client, and so the sending of traces, alive."""
+
+    def __init__(
+        self, data: Mapping[str, Any], *, semantic: bool, trace: Callable[..., TracedAssembly]
+    ) -> None:
+        super().__init__(data, semantic=semantic)
+        self._trace = trace
+
+    def assemble(self, *, conversation: str = "", **request: Any) -> TracedAssembly:
+        return self._trace(super().assemble(**request), conversation=conversation)
 
 
 class Batcher(Generic[T]):

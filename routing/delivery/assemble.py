@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from copy import deepcopy
 from typing import Any
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -45,6 +46,11 @@ class TurnSerializer(StrictSerializer):
     called = texts(200)
     api = serializers.ChoiceField(list(BUILDERS), required=False)
     model = text(200)
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        """Only those that were sent: copying them all is a third of what the endpoint adds."""
+        sent = getattr(self, "initial_data", self._declared_fields)
+        return {name: deepcopy(f) for name, f in self._declared_fields.items() if name in sent}
 
     def to_internal_value(self, data: Any) -> Any:
         # As in the client, null is the same as leaving a field out.
@@ -90,7 +96,7 @@ def assemble_turn(
     """
     actor.require(Permission.ASSEMBLE)
     pointer = find(actor, Wanted(slug, environment or PRODUCTION, release))
-    latest = _live_since(actor, slug, environment, release) if release else None
+    latest = _live(actor, slug, environment) if release else None
     memory = None
     if subject is not None:
         memory = Memory.from_data(recall(subject, request.get("message", ""), actor=actor))
@@ -102,13 +108,12 @@ def assemble_turn(
     return assembly, next((trace_id for _, trace_id in heard if trace_id), "")
 
 
-def _live_since(actor: Actor, slug: str, environment: str, release: int) -> Bundle | None:
+def _live(actor: Actor, slug: str, environment: str) -> Bundle | None:
     if environment:
-        live = bundle_at(find(actor, Wanted(slug, environment)))
-        return live if live.release > release else None
+        return bundle_at(find(actor, Wanted(slug, environment)))
     own = PRODUCTION if actor.reaches_environment(PRODUCTION) else actor.environments[0]
     with suppress(NotFoundError):
-        return _live_since(actor, slug, own, release)
+        return _live(actor, slug, own)
     return None
 
 

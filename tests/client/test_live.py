@@ -134,6 +134,11 @@ def test_memory_is_fetched_in_one_call(server, charter):
     assert server.requests[-1].json == {"message": "Hi"}
 
 
+def test_a_numeric_subject_is_refused_with_the_cause(charter):
+    with pytest.raises(TypeError, match="must be text"):
+        charter.assemble("shop", subject=7)
+
+
 def test_a_turn_goes_on_without_slow_memory_and_says_so(server):
     with Charter(server.url, "token", memory_timeout=0.02) as charter:
         charter.bundle("shop")
@@ -147,10 +152,22 @@ def test_a_turn_goes_on_without_slow_memory_and_says_so(server):
 
 def test_facts_come_with_source_and_time_or_say_that_they_could_not(server, charter):
     text = charter.look_up_facts("shop", "fee & tax")
-    assert server.requests[0].query == {"q": "fee & tax"}
+    assert server.requests[0].query == {"q": "fee & tax", "environment": "production"}
     assert all(part in text for part in ("4 euros", "price list", "2027-01-04T10:00:00Z"))
     server.stop()
     assert "could not be fetched" in charter.look_up_facts("shop", "fee")
+
+
+def test_facts_come_from_the_clients_environment(server):
+    with Charter(server.url, "token", environment="staging") as charter:
+        charter.look_up_facts("shop", "fee")
+        charter.look_up_facts("shop", "fee", environment="canary")
+    assert [r.query["environment"] for r in server.requests] == ["staging", "canary"]
+
+
+def test_a_subjects_files_are_at_hand(server, charter):
+    server.answer = lambda request: (200, {"path": request.path})
+    assert charter.memory("ann").context() == {"path": "/api/v1/subjects/ann/context"}
 
 
 def test_the_async_client_assembles_the_same_turn(server, charter):

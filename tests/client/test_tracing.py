@@ -48,6 +48,14 @@ def test_a_turn_is_traced_later_and_without_its_text(server, charter):
     assert "MARKER" not in str(sent)
 
 
+def test_a_live_bundle_traces_each_turn_once(server, charter):
+    turn = charter.bundle("shop").assemble(conversation="c1")
+    charter.trace(turn)
+    charter.flush()
+    ((sent,),) = batches(server)
+    assert (sent["id"], sent["conversation"]) == (turn.trace_id, "c1")
+
+
 def test_usage_joins_a_waiting_trace_or_follows_a_sent_one(server, charter):
     first, second = charter.assemble("shop"), charter.trace(bundle_of().assemble())
     charter.record_usage(first, "anthropic", USAGE)
@@ -113,7 +121,8 @@ def test_traces_go_without_being_asked(server, monkeypatch, abandoned):
 def test_waiting_traces_are_sent_at_exit(server):
     script = (
         "from charter_client import Charter, tracing; tracing.SEND_SECONDS = 3600;"
-        f"charter = Charter({server.url!r}, 'token'); charter.assemble('shop')"
+        f"bundle = Charter({server.url!r}, 'token').bundle('shop');"
+        "import gc; gc.collect(); bundle.assemble()"
     )
     subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
     assert len(batches(server)) == 1
