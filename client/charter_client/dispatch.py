@@ -31,13 +31,25 @@ INSTRUCTION = (
     '"unsure". "complexity" is "simple" for one look-up or small talk, "medium" for a few steps, '
     'and "complex" for analysis, planning or comparison across sources.'
 )
-ANALYSIS = re.compile(
-    r"\b(?:why|compar|analy[sz]|explain|forecast|strateg|optimi[sz]|diagnos|debug|trade-?off"
-    r"|step by step|root cause|por qué|analiz|pourquoi|warum|vergleich"
-    r"|почему|сравн|чому|порівн)|анализ|аналіз|为什么|比较|分析|なぜ|比較"
+ANALYSIS_WORDS = (
+    "why|por qué|pourquoi|warum|wieso|почему|чому|为什么|なぜ",
+    "compar[aei]|vergleich|сравн|порівн|比较|比較|对比",
+    "difference|diferencia|différence|unterschied|разниц|різниц|区别",
+    "explain|explica|expliqu|erklär|объясн|поясн|解释",
+    "analy[sz]|analiz|análisis|(?:про)?ан(?:ализ|аліз)|分析",
+    "forecast|previsión|pronóstic|prévision|prognos|с?прогноз|预测",
+    "strateg|estrateg|stratég|стратег|策略",
+    "optimi[sz]|optimier|оптимиз|оптиміз|优化",
+    "diagnos|diagnós|debug|root cause|диагност|діагност|调试",
+    "step by step|paso a paso|étape par étape|schritt für schritt|пошагов|покроков|一步一步",
+    "trade-?off|pros and cons|pros y contras|inconvénients|nachteile|плюсы и|плюси і|优缺点",
 )
-PART = re.compile(r"[?？]|^[ \t]*(?:[-*]|\d+[.)]) ", re.MULTILINE)
-LONG_BYTES = (300, 1_200)
+"""Each line is one sign, as words begin in the seven languages of the ready replies."""
+ANALYSIS = re.compile(f"(?<![a-zа-я])(?:({')|('.join(ANALYSIS_WORDS)}))")
+PART = re.compile(r"[?？]+(?![\w-]{1,40}=)|^[ \t]*(?:[-*]|\d+[.)]) ", re.MULTILINE)
+"""A question or a list item. The look-ahead leaves out a URL's query."""
+IDEOGRAPH = re.compile("[\u3400-\u9fff]")
+LONG_CHARS = (300, 1_200)
 
 
 @dataclass(frozen=True)
@@ -49,11 +61,12 @@ class Dispatch:
 
 def dispatch_locally(message: str) -> Dispatch:
     start = message[:MAX_MESSAGE_CHARS]
-    size = len(start.encode(errors="replace"))
+    # An ideograph says about as much as three letters.
+    size = len(start) + 2 * len(IDEOGRAPH.findall(start))
     signs = {
-        "length": sum(size > limit for limit in LONG_BYTES),
-        "analysis": min(len(set(ANALYSIS.findall(start.lower()))), 3),
-        "several parts": min(max(len(PART.findall(start.replace("??", ""))) - 1, 0), 2),
+        "length": sum(size > limit for limit in LONG_CHARS),
+        "analysis": min(len({word.lastindex for word in ANALYSIS.finditer(start.lower())}), 3),
+        "several parts": min(max(len(PART.findall(start)) - 1, 0), 2),
         "code": "```" in start,
     }
     points = sum(signs.values())

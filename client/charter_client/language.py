@@ -1,6 +1,7 @@
 """The language of a message, when it can be told."""
 
 import re
+import threading
 from collections.abc import Collection
 from functools import cache
 from typing import TYPE_CHECKING
@@ -18,22 +19,51 @@ NAMES = {
     "sw": "Swahili", "ta": "Tamil", "th": "Thai", "tl": "Tagalog", "tr": "Turkish",
     "uk": "Ukrainian", "ur": "Urdu", "vi": "Vietnamese", "zh": "Chinese",
 }  # fmt: skip
-SURE = 0.7
+NEIGHBOURS = ("be", "mk", "mr", "ne")
+"""Known only so that they are not taken for Ukrainian, Serbian or Hindi."""
+SURE = 3.5
+"""How many times likelier than the next language the first must be."""
+LEAST_CHANCE = 2 / len(NAMES)
 SAMPLE_CHARS = 400
 NOT_PROSE = re.compile(r"```.*?(?:```|$)|`[^`]*`|https?://\S+|\d+", re.DOTALL)
-UKRAINIAN_LETTER = re.compile("[їєґі]", re.IGNORECASE)
-RUSSIAN_LETTER = re.compile("[ыэъё]", re.IGNORECASE)
+CAPITALISED = re.compile(r"\b[A-ZÀ-ÞЀ-ЯҐ][a-zß-ɏа-џґḀ-ỿ]+")
+CYRILLIC = frozenset(map(chr, range(0x430, 0x500)))
+SHARED_LETTERS = "абвгдежзклмнопрстуфхцчш"
+OWN_LETTERS = {
+    "be": "ёійўыьэюя",
+    "bg": "ийщъьюя",
+    "mk": "иѓѕјљњќџ",
+    "ru": "ёийщъыьэюя",
+    "sr": "иђјљњћџ",
+    "uk": "ґєиіїйщьюя",
+}
+EVERYDAY_WORDS = {
+    "ru": re.compile(
+        r"(?i)\b(?:что|это|как|где|когда|почему|сколько|мне|меня|мой|могу|можно|нужно|нет|есть"
+        r"|если|привет|здравствуйте|спасибо|пожалуйста)\b"
+    ),
+    "uk": re.compile(r"(?i)\b(?:що|це|як|де|чи|чому|можу|треба|дуже|якщо|дякую|будь ласка)\b"),
+}
+"""Short Cyrillic texts look alike to the model, so one of these confirms its first guess."""
+
+_loading = threading.Lock()
+
+
+def identifier() -> "LanguageIdentifier":
+    # `cache` alone would let each of a server's first turns load a copy of its own.
+    with _loading:
+        return _load()
 
 
 @cache
-def identifier() -> "LanguageIdentifier":
-    """The model, cut down to `NAMES`: rare languages cost memory and steal short messages."""
+def _load() -> "LanguageIdentifier":
+    """The model without its rare languages, which cost memory and steal short messages."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     full = LanguageIdentifier.from_model_file(MODEL_FILE)
-    full.set_languages(NAMES)
+    full.set_languages([*NAMES, *NEIGHBOURS])
     return LanguageIdentifier(
-        full.nb_ptc.astype("float32", order="C"),
+        full.nb_ptc.copy(order="C"),
         full.nb_pc,
         full.nb_classes,
         full.tk_nextmove,
@@ -49,21 +79,34 @@ def _prose(message: str) -> str:
 
 def detect_language(message: str) -> str | None:
     """An ISO 639-1 code, or None when unsure."""
-    if not (prose := _prose(message)):
+    prose = _prose(message)
+    # A name or an address says nothing of its writer's language, so the rest has to agree.
+    rest = CAPITALISED.sub("", prose)
+    if not any(map(str.isalpha, rest)):
         return None
-    language, confidence = identifier().classify(prose)
-    if language in ("ru", "uk", "bg"):
-        ukrainian, russian = UKRAINIAN_LETTER.search(prose), RUSSIAN_LETTER.search(prose)
-        if ukrainian and not russian:
-            return "uk"
-        if russian and not ukrainian and language != "bg":
-            return "ru"
-    return language if confidence >= SURE else None
+    (language, chance), (_, next_chance), *_ = _ranked(prose)
+    everyday = EVERYDAY_WORDS.get(language)
+    confirmed = everyday and everyday.search(prose) and not re.search("[a-z]", rest)
+    if language not in NAMES or not (confirmed or chance >= max(SURE * next_chance, LEAST_CHANCE)):
+        return None
+    if CAPITALISED.search(prose, 1):
+        opening = CAPITALISED.match(prose)
+        if _ranked((opening[0] if opening else "") + rest)[0][0] != language:
+            return None
+    return language
 
 
 def likeliest_language(message: str, among: Collection[str]) -> str | None:
     """The best guess out of a few, for when something must be chosen."""
-    ranked = identifier().rank(_prose(message))
-    if ranked[0][1] < 2 / len(NAMES):
+    ranked = _ranked(_prose(message))
+    if ranked[0][1] < LEAST_CHANCE:
         return None
     return next((language for language, _ in ranked if language in among), None)
+
+
+def _ranked(text: str) -> list[tuple[str, float]]:
+    """Likeliest first. In a short text, a letter that an alphabet lacks outweighs the model."""
+    ranked = identifier().rank(text)
+    letters = CYRILLIC.intersection(text.lower()).difference(SHARED_LETTERS)
+    impossible = {code for code, own in OWN_LETTERS.items() if not letters.issubset(own)}
+    return [entry for entry in ranked if entry[0] not in impossible]

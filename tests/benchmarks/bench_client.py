@@ -1,23 +1,28 @@
-"""The client's speed with 1,000 rules, and what its layout lets a provider cache.
+"""The client's speed with 1,000 rules, its sense of language, and what a provider can cache.
 
 Set CHARTER_BENCH_MODEL_URL to an OpenAI-compatible server that reports cached tokens, such as
-llama.cpp's, for the second part.
+llama.cpp's, for the last part.
 """
 
+import gettext
 import json
 import os
+import re
 import subprocess
 import sys
 import time
 import uuid
+from pathlib import Path
 from statistics import median, quantiles
 
+import django
 import httpx
 
 from charter_client import Bundle
 from charter_client.bundle_format import build_bundle
 from charter_client.catalogue import Catalogue, Rule, Scenario
 from charter_client.embeddings import load_embedder
+from charter_client.language import detect_language
 from charter_client.providers.usage import normalise_usage
 from tests.benchmarks.bench_routing import CLINC
 from tests.client.shop import SHOP, bundle_of, detail, spec
@@ -28,6 +33,7 @@ start = time.process_time()
 from charter_client import Bundle, Charter
 print(time.process_time() - start)
 """
+LOCALES = ("en_GB", "es", "fr", "de", "ru", "uk", "zh_Hans")
 QUESTIONS = [
     "Where is my parcel? I ordered it last week.",
     "I want my money back for the lamp.",
@@ -72,6 +78,26 @@ def time_assembly():
         )
 
 
+def short_texts(locale):
+    """Django's translated messages of three words to 80 characters, without placeholders."""
+    texts = set()
+    for path in Path(django.__file__).parent.glob(f"**/locale/{locale}/LC_MESSAGES/django.mo"):
+        with path.open("rb") as file:
+            texts.update(gettext.GNUTranslations(file)._catalog.values())
+    plain = [text for text in texts if len(text) <= 80 and not re.search("[%{<]", text)]
+    return [text for text in plain if len(text if locale == "zh_Hans" else text.split()) >= 3]
+
+
+def tell_languages():
+    for locale in LOCALES:
+        told = list(map(detect_language, short_texts(locale)))
+        right, unsure = (told.count(answer) / len(told) for answer in (locale[:2], None))
+        print(
+            f"language, {len(told)} texts in {locale}: "
+            f"{right:.0%} right, {abs(1 - right - unsure):.1%} wrong"
+        )
+
+
 def cached_tokens(url, *, tail_in_system):
     """Input and cached tokens over ten turns, with fixed answers so that both layouts match."""
     # A new opening for each run, so that it cannot profit from the one before.
@@ -102,6 +128,7 @@ def cached_tokens(url, *, tail_in_system):
 def main():
     runs = [float(subprocess.check_output([sys.executable, "-c", IMPORT])) for _ in range(5)]
     print(f"import: {median(runs) * 1e3:.0f} ms")
+    tell_languages()
     if CLINC.is_file():
         time_assembly()
     else:

@@ -59,7 +59,14 @@ def test_the_starter_principles_are_resident_and_small():
         ("Wo ist meine Bestellung?", "de"),
         ("注文はどこですか", "ja"),
         ("Pourquoi ce code échoue ?\n```\nreturn the value if it is not none\n```", "fr"),
+        ("Привет, как дела?", "ru"),
         ("ok", None),
+        ("What does привет mean?", None),
+        ("Jürgen Müller", None),
+        ("Hauptstraße 5, München", None),
+        ("Где находится улица Січових Стрільців?", None),
+        ("Дзе мая замова? Я чакаю ўжо тыдзень", None),
+        ("Менің тапсырысым қайда?", None),
         ("12345 https://example.com/where-is-my-order", None),
     ],
 )
@@ -72,7 +79,12 @@ def test_the_language_is_named_only_when_sure(message, language):
     ("message", "pool", "cap"),
     [
         ("Hello", "light", 4),
+        ("Is the bag in the compartment? See https://a.example/?x=1", "light", 4),
+        ("Здравствуйте, я вчера сделала заказ. " * 6, "light", 4),
         ("Why did sales fall?", "standard", 6),
+        ("Erkläre mir die Rechnung", "standard", 6),
+        ("Порівняй обидва роки, поясни розрив і зроби прогноз", "heavy", 8),
+        ("比较这两年，解释差距并预测明年", "heavy", 8),
         ("Compare both years, explain the gap and forecast the next", "heavy", 8),
     ],
 )
