@@ -5,17 +5,20 @@ import re
 from charter_client.catalogue import PRIORITIES
 
 TAG = "untrusted-data"
-INVISIBLE = r"\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
+INVISIBLE = r"\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff"
+DASH = r"[-_ \u2010-\u2015\u2212\uff0d]"
 
 
 def _spelled(word: str) -> str:
-    return f"[{INVISIBLE}]*".join(map(re.escape, word))
+    """A pattern for the word and its look-alikes."""
+    letters = f"[{INVISIBLE}]*".join(DASH if letter == "-" else letter for letter in word)
+    # In small letters, the tags with no dash are common in code: `handlers[ext]`.
+    return f"(?i:{letters})" if "-" in word else letters
 
 
-DELIMITER_START = re.compile(rf"[<＜](?=[\s/／{INVISIBLE}]*{_spelled(TAG)})", re.IGNORECASE)
+DELIMITER_START = re.compile(rf"[<＜](?=[\s/／{INVISIBLE}]*{_spelled(TAG)})")
 PRIORITY_TAG = re.compile(
-    rf"[\[［【][\s{INVISIBLE}]*({'|'.join(map(_spelled, PRIORITIES))})[\s{INVISIBLE}]*[\]］】]",
-    re.IGNORECASE,
+    rf"[\[［【][\s{INVISIBLE}]*({'|'.join(map(_spelled, PRIORITIES))})[\s{INVISIBLE}]*[\]］】]"
 )
 
 

@@ -161,3 +161,12 @@ def test_the_example_agent_of_the_docs_runs(loopback):
     assert "End with the order number." not in work
     assert "End with the order number." in last
     assert "tool:orders" in last
+
+
+def test_a_gap_in_a_table_is_null_as_json_has_no_nan():
+    assert truncate([1.5, float("nan")]) == "[1.5,null]"
+
+
+def test_wrapping_defuses_tags_and_leaves_code_alone():
+    text = wrap_result("read", "handlers[ext] [EXT] [p0\u2011sec]")
+    assert "handlers[ext] (EXT) (p0\u2011sec)" in text

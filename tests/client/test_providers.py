@@ -94,6 +94,14 @@ def test_the_vendors_sdk_sends_the_turn_in_order(loopback, api, model, marks):
     assert count_marks(body) == marks
 
 
+def test_a_tool_without_arguments_has_the_schema_that_openai_demands():
+    orders = request_for("openai-responses", "gpt-6")["tools"][0]
+    assert (orders["name"], orders["parameters"]) == (
+        "orders",
+        {"type": "object", "properties": {}},
+    )
+
+
 def test_the_minimum_applies_to_the_whole_prefix_of_each_model():
     assert count_marks(request_for("anthropic", "claude-haiku-4-5", LONG)) == 0
     short_memory = request_for("anthropic", "claude-sonnet-4-6", LONG)["system"][-1]

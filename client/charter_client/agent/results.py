@@ -33,7 +33,8 @@ def truncate(result: object, limit: int = MAX_CHARS) -> str:
     """
     if limit < MIN_CHARS:
         raise ValueError(f"The limit must be at least {MIN_CHARS} characters.")
-    text = compact(result)
+    # JSON has no NaN or Infinity, which a table with gaps often holds.
+    text = compact(json.loads(compact(result), parse_constant=lambda _: None))
     if len(text) <= limit:
         return text
     cuts: dict[str, str] = {}

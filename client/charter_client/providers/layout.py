@@ -79,7 +79,7 @@ def lay_out(
     size += sum(_bytes(part.text) for part in tail) + len(json.dumps(request.steps, default=str))
     return Layout(
         model=model,
-        tools=[tool_data(tool) for tool in turn.tools],
+        tools=[_completed(tool_data(tool)) for tool in turn.tools],
         system=system,
         messages=[*messages, *request.steps],
         mark_steps=bool(request.steps) and cacheable(),
@@ -88,6 +88,11 @@ def lay_out(
 
 def joined(parts: Sequence[Text]) -> str:
     return "\n\n".join(part.text for part in parts)
+
+
+def _completed(tool: dict[str, Any]) -> dict[str, Any]:
+    """Anthropic refuses a schema without `type`, and OpenAI one without `properties`."""
+    return tool | {"schema": {"type": "object", "properties": {}} | tool["schema"]}
 
 
 def _bytes(text: str) -> int:
