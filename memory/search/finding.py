@@ -73,8 +73,7 @@ def find(
     if rows and query:
         documents = [Document(row[2], row[3] if row[4] == model else b"") for row in rows]
         comparable = hybrid and any(document.vectors for document in documents)
-        vector = embedder.embed([query], cache=False)[0] if embedder and comparable else None
-        matches = rank(documents, _words(query), vector, limit)
+        matches = rank(documents, query, _words(query), embedder if comparable else None, limit)
         hits = _hits({rows[match.document][:2]: match for match in matches})
     return Found(hits, len(rows), waiting, "hybrid" if hybrid else "keyword")
 

@@ -7,8 +7,6 @@ in the file's own row and nowhere else, so they go when it goes.
 import textwrap
 from collections.abc import Mapping
 
-import numpy as np
-
 from charter_client.embeddings import Embedder
 from charter_client.keywords import terms
 from memory import lines, paths
@@ -36,8 +34,9 @@ def vectors_by_passage(file: File) -> dict[str, bytes]:
     if not file.vectors:
         return {}
     texts = passages_of(file)
-    rows = np.frombuffer(file.vectors, np.int8).reshape(len(texts), -1)
-    return {text: row.tobytes() for text, row in zip(texts, rows, strict=True) if row.any()}
+    packed, width = bytes(file.vectors), len(file.vectors) // len(texts)
+    rows = (packed[start : start + width] for start in range(0, len(packed), width))
+    return {text: row for text, row in zip(texts, rows, strict=True) if any(row)}
 
 
 def refresh(file: File, vectors: Mapping[str, bytes]) -> None:
@@ -55,7 +54,7 @@ def embed_some(file: File, embedder: Embedder, most: int) -> None:
     texts = passages_of(file)
     missing = [text for text in dict.fromkeys(texts) if text not in vectors]
     made = embedder.embed(missing[:most], cache=False)
-    rows = np.clip(np.rint(made * SCALE), -127, 127).astype(np.int8)
+    rows = (made * SCALE).round().clip(-127, 127).astype("int8")
     vectors.update(zip(missing, (row.tobytes() for row in rows), strict=False))
     File.objects.filter(pk=file.pk, version=file.version).update(
         vectors=_packed(texts, vectors), vector_model=embedder.model, unindexed=len(missing) > most

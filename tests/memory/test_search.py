@@ -60,6 +60,12 @@ def test_meaning_is_matched_once_vectors_are_made_and_nonsense_finds_nothing(ali
     assert alice.found("volcano eruption") == []
 
 
+def test_words_that_stand_together_outrank_the_same_words_apart(alice):
+    alice.put("topics/a.md", "Runs\nHas a green bicycle and a tea set")
+    alice.put("topics/b.md", "Swims\nHas a bicycle and a green tea set")
+    assert alice.found("green tea") == ["topics/b.md", "topics/a.md"]
+
+
 def test_a_new_line_outranks_indexed_ones_before_it_has_a_vector(alice, model):
     alice.put("topics/a.md", "Likes fruit\nDrinks juice with breakfast")
     indexed()
