@@ -22,11 +22,14 @@ _resting_until = 0.0
 
 def scrub_if_due() -> None:
     global _resting_until
+    due = list(Subject.objects.filter(scrub_due=True).values_list("pk", "erased_through"))
+    if not due:
+        return
     began = time.monotonic()
     if began < _resting_until:
-        return
-    due = list(Subject.objects.filter(scrub_due=True).values_list("pk", "erased_through"))
-    if due and scrub(PROMPT_VACUUM_BYTES):
+        # Truncating the log is quick, and takes all but the stray copies.
+        scrub(vacuum_up_to=0)
+    elif scrub(PROMPT_VACUUM_BYTES):
         for pk, erased_through in due:
             # A subject that had more erased in the meantime stays due.
             Subject.objects.filter(pk=pk, erased_through=erased_through).update(scrub_due=False)

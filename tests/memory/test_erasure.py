@@ -1,4 +1,5 @@
 import logging
+import math
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
@@ -101,6 +102,17 @@ def test_a_reader_that_holds_the_log_only_delays_the_scrub(settings, monkeypatch
     assert b"zqheld" not in bytes_in(settings.DATA_DIR)
 
 
+@sqlite_only
+@pytest.mark.django_db(transaction=True)
+def test_the_log_is_truncated_even_while_a_vacuum_must_wait(settings, monkeypatch):
+    monkeypatch.setattr("memory.erasure.scrubbing._resting_until", math.inf)
+    alice = Person(Team("acme"), "alice")
+    alice.put("profile.md", "zqrested")
+    alice.erase()
+    assert b"zqrested" not in bytes_in(settings.DATA_DIR)
+    assert Subject.objects.get().scrub_due
+
+
 def test_late_work_on_a_deleted_file_is_refused_and_a_fresh_file_works(alice):
     old = alice.put("topics/a.md", "# Games\nPlays chess").json()["version"]
     assert alice.delete("topics/a.md").status_code == 204
@@ -177,10 +189,20 @@ def test_an_empty_ledger_entry_is_passed_over_and_a_damaged_one_is_named(alice, 
         ledger.entries()
 
 
-def test_an_erasure_that_the_ledger_cannot_take_is_not_acknowledged(alice, tmp_path):
+@pytest.mark.parametrize(
+    "erase",
+    [Person.erase, lambda p: p.delete("profile.md"), lambda p: p.pages().post("/me/erase")],
+    ids=["subject", "file", "page"],
+)
+def test_an_erasure_that_the_ledger_cannot_take_is_refused_until_it_can(alice, tmp_path, erase):
     alice.put("profile.md", "Plays chess")
     (tmp_path / "records").mkdir()
-    (tmp_path / "records" / ledger.FOLDER).touch()
-    with pytest.raises(FileExistsError):
-        alice.erase()
+    obstacle = tmp_path / "records" / ledger.FOLDER
+    obstacle.touch()
+    reply = erase(alice)
+    assert (reply.status_code, "Nothing was erased" in reply.text) == (503, True)
     assert alice.paths() == ["profile.md"]
+
+    obstacle.unlink()
+    assert erase(alice).status_code < 300
+    assert (alice.paths(), len(ledger.entries())) == ([], 1)
