@@ -20,10 +20,12 @@ BELONGS = {
 }
 UNMISTAKABLE = {
     "task-state": re.compile(
-        r"\[[ x]\] |(?:todo|wip|in progress|next steps?|current (?:task|step)|task status) ?:"
-        r"|(?:currently |now )?(?:on |at )?step \d+ (?:of|/) ?\d+"
+        r"\[ \] |\**(?:todo|current (?:task|step)|task status)\** ?:"
+        r"|(?:currently |now )?(?:on |at )?step \d+ ?(?:of|/) ?\d+\b"
+        r" ?(?:$|[:;(–—-]|(?:is )?(?:done|complete|finished|failed))"
     ),
     "external-fact": re.compile(
+        r"(?!.*\b(?:s?he|they|i|her|his|their|my|user)\b)"
         r"(?:the |today's )?(?:current [\w /]{0,30}(?:price|exchange rate)|weather (?:today|now))"
         r"[\w /]{0,40} is [^\d]{0,20}\d"
     ),
@@ -34,7 +36,9 @@ SHORT_LIVED = re.compile(
     r"|(?:this|next) (?:morning|afternoon|evening|week|weekend|month|sprint)"
     r"|(?:until|by|this|next|due) (?:mon|tues|wednes|thurs|fri|satur|sun)day"
     r"|currently (?:debugging|fixing|waiting|blocked|working on)|(?:latest|current) version"
-    r"|(?:stock|share) price|exchange rate)\b|今天|明天|本周|下周|今日|明日|今週|来週"
+    r"|(?:stock|share|current) price|exchange rate|step \d+ (?:of|/))\b"
+    r"|^(?:\[x\] |wip:|next steps?:|todo |waiting (?:for|on) )"
+    r"|今天|明天|本周|下周|今日|明日|今週|来週"
 )
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 

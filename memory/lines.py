@@ -37,9 +37,22 @@ def without(body: str, keys: Collection[str]) -> str:
     return "\n".join(line for line in body.split("\n") if key(line) not in keys)
 
 
+def news(body: str, text: str) -> str:
+    """The text less the facts that the body has already; empty if that is all it says."""
+    held = {key(line) for line in body.split("\n")} | {""}
+    offered = text.split("\n")
+    if held.issuperset(map(key, offered)):
+        return ""
+    return "\n".join(
+        line
+        for line in offered
+        if key(line) not in held or is_heading(line) or not WORD.search(line)
+    )
+
+
 def appended(body: str, text: str) -> str:
-    """The body with the text as its last lines, unless it has them all already."""
-    if facts(text).keys() <= facts(body).keys():
+    """The body with the text's news as its last lines."""
+    if not (text := news(body, text)):
         return body
     if body.endswith("\n"):
         return body + text.removesuffix("\n") + "\n"

@@ -29,10 +29,17 @@ def find_overlaps(file: File, new_facts: dict[str, str]) -> list[Overlap]:
     new = {claim.about: claim for claim in islice(claims.claims(file.path, new_facts), MAX_CHECKED)}
     if not new:
         return []
-    others = file.subject.files.filter(claims__regex="|".join(map(str, new))).exclude(pk=file.pk)
+    wanted = set(map(str, new))
+    others = [
+        pk
+        for pk, held in File.objects.filter(subject=file.subject).values_list("pk", "claims")
+        if pk != file.pk and not wanted.isdisjoint(held.split())
+    ][:MAX_REPORTED]
+    if not others:
+        return []
     found = (
         Overlap(relation, ours.line, path, theirs.line, claims.home(ours.line, path, file.path))
-        for path, body in others.values_list("path", "body")[:MAX_REPORTED]
+        for path, body in File.objects.filter(pk__in=others).values_list("path", "body")
         for theirs in claims.claims(path, lines.facts(body))
         if (ours := new.get(theirs.about)) and (relation := ours.relation(theirs))
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -19,7 +20,7 @@ def keyed_hash(scope: str, text: str) -> str:
     return salted_hmac(f"memory:{scope}", text, algorithm="sha256").hexdigest()[:32]
 
 
-def look_up(tenant_id: int, subject_id: str) -> Subject | None:
+def look_up(tenant_id: int, subject_id: str, *, locked: bool = False) -> Subject | None:
     if not SUBJECT_ID.fullmatch(subject_id):
         raise InvalidError(
             "A subject's id has 1 to 200 characters, holds no slash or control character, "
@@ -27,7 +28,7 @@ def look_up(tenant_id: int, subject_id: str) -> Subject | None:
             field="subject",
         )
     try:
-        return Subject.objects.get(tenant_id=tenant_id, name=subject_id)
+        return (_locking() if locked else Subject.objects).get(tenant_id=tenant_id, name=subject_id)
     except Subject.DoesNotExist:
         return None
 
@@ -44,23 +45,26 @@ def visit(actor: Actor, subject_id: str) -> Subject | None:
 @contextmanager
 def writing(actor: Actor, subject_id: str) -> Iterator[Subject]:
     """One transaction, in which the subject exists and nobody else can write to them."""
+    actor.require(Permission.MEMORY)
     with transaction.atomic():
-        subject = visit(actor, subject_id)
+        subject = look_up(actor.tenant_id, subject_id, locked=True)
         if subject is None:
             digest = keyed_hash(str(actor.tenant_id), subject_id)
-            subject, _ = Subject.objects.get_or_create(tenant_id=actor.tenant_id, digest=digest)
-        subject = lock(subject)
-        if not subject.name:
+            subject, _ = _locking().get_or_create(tenant_id=actor.tenant_id, digest=digest)
             subject.name = subject_id
             subject.save(update_fields=["name"])
-            note_access(subject, actor)
+        note_access(subject, actor)
         yield subject
 
 
 def lock(subject: Subject) -> Subject:
     """The subject as it is now, held until the transaction ends."""
-    # Without `no_key`, two writers that had each noted an access would wait for each other.
-    return Subject.objects.select_for_update(no_key=True).get(pk=subject.pk)
+    return _locking().get(pk=subject.pk)
+
+
+def _locking() -> QuerySet[Subject]:
+    # Without `no_key`, a reader could not note its access while a writer held the row.
+    return Subject.objects.select_for_update(no_key=True)
 
 
 def note_access(subject: Subject, actor: Actor, reason: str = "") -> None:

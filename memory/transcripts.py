@@ -123,5 +123,4 @@ def _admitted(offered: Proposal, subject: Subject | None) -> Proposal:
 
 def _is_known(proposal: Proposal, subject: Subject | None) -> bool:
     file = store.find(subject, proposal.path)
-    body = file.body if file else ""
-    return lines.appended(body, proposal.text) == body
+    return not lines.news(file.body if file else "", proposal.text)

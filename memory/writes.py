@@ -57,7 +57,7 @@ def write_file(
     with writing(actor, subject_id) as subject:
         file = store.find(subject, path)
         if file and version is None:
-            raise _exists(file)
+            raise _exists(file, identical=file.body == body)
         if version is not None and not (file and file.version == version):
             base, *later = _versions_since(file, version)
             body, clashes = merge([past.body for past in (base, *later)], body)
@@ -91,7 +91,7 @@ def write_file(
 def append_text(
     subject_id: str, path: str, text: str, *, actor: Actor, source: str = "", kind: str = ""
 ) -> Written:
-    """Add lines at the end. Lines that are all there already are not added again."""
+    """Add lines at the end. A fact that is there already is not added again."""
     return _edit(
         subject_id, path, text, lambda f, new: lines.appended(f.body, new), actor, source, kind
     )
@@ -113,7 +113,7 @@ def insert_text(
         held = file.body.removesuffix("\n").split("\n") if file.body else []
         if not 0 <= line <= len(held):
             raise InvalidError(f"The line to insert after is from 0 to {len(held)}.", field="line")
-        if lines.appended(file.body, new) == file.body:
+        if not (new := lines.news(file.body, new)):
             return file.body
         return "\n".join([*held[:line], new.removesuffix("\n"), *held[line:]]) + "\n"
 
@@ -255,9 +255,18 @@ def _ask(file: File, clash: Clash, actor: Actor, source: str, kind: str) -> Ques
     )
 
 
-def _exists(file: File) -> ConflictError:
-    message = f"{file.path} already exists. Read it, and send its version to change it."
-    return ConflictError(message, code="exists", path=file.path, version=file.version)
+def _exists(file: File, *, identical: bool = False) -> ConflictError:
+    """Even with the same text, only one create may win: callers use it to claim a path."""
+    advice = (
+        "It has this very text." if identical else "Read it, and send its version to change it."
+    )
+    return ConflictError(
+        f"{file.path} already exists. {advice}",
+        code="exists",
+        path=file.path,
+        version=file.version,
+        identical=identical,
+    )
 
 
 def _source(source: str, actor: Actor) -> str:

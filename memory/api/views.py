@@ -1,5 +1,6 @@
 """Memory over HTTP, for `agent` tokens."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -34,6 +35,9 @@ def described(name: str, summary: str, **schema: Any) -> Any:
 
 class MemoryEndpoints(Endpoints):
     permission = Permission.MEMORY
+
+    def valid(self, serializer: Any, data: Mapping | None = None) -> Any:
+        return _built(serializer).run_validation(self.request.data if data is None else data)
 
 
 class Files(MemoryEndpoints):

@@ -22,11 +22,28 @@ def test_a_declared_kind_is_refused_with_where_it_belongs(alice, kind, home):
 
 @pytest.mark.parametrize(
     "line",
-    ["TODO: ship it", "- [ ] call back", "Step 3 of 5 done", "The current gold price is $2,400"],
+    ["**TODO**: ship", "- [ ] call back", "Step 3 of 5 done", "The current gold price is $2,400"],
 )
 def test_an_unmistakable_line_is_refused_unless_the_writer_vouches_for_it(alice, line):
     assert alice.put("topics/a.md", line).status_code == 422
     assert alice.put("topics/a.md", line, kind="domain").status_code == 201
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "In progress: a PhD in marine biology",
+        "Next steps: she wants every answer to end with them",
+        "Step 2 of 3 is where she gets stuck, so explain it slowly",
+        "At step 4 of 12 in his recovery programme",
+        "- [x] Vegetarian",
+        "The current price of her subscription is 12 euros",
+    ],
+)
+def test_a_line_that_only_looks_like_task_state_is_kept_for_an_early_review(alice, line):
+    reply = alice.put("profile.md", line)
+    assert reply.status_code == 201
+    assert "short-lived" in reply.json()["notes"][0]
 
 
 @pytest.mark.parametrize("field", ["body", "summary", "aliases", "source"])

@@ -105,6 +105,23 @@ def test_retried_puts_and_appends_add_nothing(alice):
     assert (file["body"], file["version"]) == ("Lives in Ghent\nHas a cat\n", 3)
 
 
+@pytest.mark.parametrize(("again", "identical"), [("Likes tea", True), ("Likes gin", False)])
+def test_a_second_create_conflicts_and_says_whether_it_was_a_retry(alice, again, identical):
+    alice.put("profile.md", "Likes tea")
+    reply = alice.put("profile.md", again)
+    assert (reply.status_code, reply.json()["identical"]) == (409, identical)
+    assert alice.read("profile.md")["version"] == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "added"), [("- likes tea.\nRuns", "Runs\n"), ("🏳️‍🌈", "🏳️‍🌈\n"), (" \n", "")]
+)
+def test_an_append_adds_exactly_what_is_new(alice, text, added):
+    alice.put("profile.md", "Likes tea\n")
+    for _ in range(2):
+        assert alice.patch("profile.md", append=text).json()["body"] == f"Likes tea\n{added}"
+
+
 @pytest.mark.parametrize(("old", "code"), [("Likes", "ambiguous"), ("Hates", "no-match")])
 def test_a_replacement_needs_exactly_one_match(alice, old, code):
     alice.put("profile.md", "Likes tea\nLikes cats")
