@@ -4,7 +4,8 @@ Django's serializers would cut times to the millisecond, and saving would set `a
 """
 
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -24,7 +25,7 @@ def dump(model: type[Model]) -> Iterator[list[Any]]:
         yield [_plain(value) for value in row]
 
 
-def load(model: type[Model], names: list[str], rows: Iterable[list[Any]]) -> None:
+def load(model: type[Model], names: list[str], rows: Iterator[list[Any]]) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
 
     def stored(field: Field, value: Any) -> Any:
@@ -37,13 +38,13 @@ def load(model: type[Model], names: list[str], rows: Iterable[list[Any]]) -> Non
     quote = connection.ops.quote_name
     table = quote(model._meta.db_table)
     listed = ", ".join(quote(str(field.column)) for field in fields)
+    insert = f"INSERT INTO {table} ({listed}) VALUES ({', '.join(['%s'] * len(fields))})"
     with connection.cursor() as cursor:
         # A migration may have put rows there, and the backup has those too.
         cursor.execute(f"DELETE FROM {table}")
-        cursor.executemany(
-            f"INSERT INTO {table} ({listed}) VALUES ({', '.join(['%s'] * len(fields))})",
-            (list(map(stored, fields, row)) for row in rows),
-        )
+        # In batches, because Django's SQLite cursor keeps all that one call is given.
+        while batch := [list(map(stored, fields, row)) for row in islice(rows, ROWS_AT_A_TIME)]:
+            cursor.executemany(insert, batch)
 
 
 def _plain(value: Any) -> Any:
