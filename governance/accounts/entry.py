@@ -11,10 +11,11 @@ from django.conf import settings
 from django.contrib.auth import password_validation
 from django.contrib.auth.models import User
 from django.db import IntegrityError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
@@ -140,7 +141,10 @@ def switch_tenant(request: PageRequest, tenant_id: int) -> HttpResponse:
     if all(member.tenant_id != tenant_id for member in request.memberships):
         raise NotFoundError("You are not in that team.")
     request.session[TENANT_SESSION_KEY] = tenant_id
-    return HttpResponseClientRedirect(reverse("home")) if request.htmx else redirect("home")
+    onward = request.POST.get("next", "")
+    if not (onward.startswith("/") and url_has_allowed_host_and_scheme(onward, allowed_hosts=None)):
+        onward = reverse("home")
+    return HttpResponseClientRedirect(onward) if request.htmx else HttpResponseRedirect(onward)
 
 
 def tenant_menu(request: PageRequest) -> list[dict[str, Any]]:

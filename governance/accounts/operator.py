@@ -9,11 +9,11 @@ from django.utils.text import slugify
 from governance.accounts.adapter import password_link
 from governance.accounts.invitations import new_link, use_up
 from governance.accounts.tokens import mint
-from governance.accounts.validation import save_valid
 from governance.audit.log import record_system
 from governance.errors import ConflictError, InvalidError, NotFoundError
 from governance.models import Invitation, Member, Tenant
 from governance.roles import MACHINE_ROLES, Role, rank
+from governance.validation import save_valid
 
 
 def ensure_tenant(name: str) -> Tenant:

@@ -8,12 +8,12 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from governance.accounts.validation import save_valid
 from governance.audit.log import record
 from governance.errors import ForbiddenError, InvalidError
 from governance.models import Token
 from governance.models.tokens import TokenQuerySet, digest
 from governance.roles import MACHINE_ROLES, MEMBER_ROLES, Actor, Permission, Role, rank
+from governance.validation import save_valid
 
 
 def issuable_roles(actor: Actor) -> tuple[Role, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from charter_client.catalogue import SAFETY, Catalogue, Rule, Settings
+from governance.scanning.secrets import mask
 from rules.formats import naming
 from rules.formats.decoding import decode
 from rules.formats.errors import FormatError
@@ -23,6 +24,16 @@ class Imported:
     """What the format says about the text, such as `description`, `globs` and `always_apply`."""
     verbatim: bool = True
     """False where the text is one string inside JSON, so that its lines are not the file's."""
+
+    @property
+    def scope(self) -> dict[str, Any]:
+        """When the file applies, with any secret masked, as no check reads it."""
+        found = self.metadata
+        return {
+            "always_apply": found.get("always_apply") is True,
+            "description": mask(str(found.get("description") or ""))[:1000],
+            "globs": [mask(glob) for glob in found.get("globs", [])[:20]],
+        }
 
 
 def read_prompt(data: bytes, name: str = "", *, prompt: str = "") -> Imported:

@@ -78,6 +78,7 @@ class Migration(migrations.Migration):
                 ("edited_in", models.PositiveIntegerField(default=1)),
                 ("stewardship", models.JSONField(default=dict)),
                 ("finding_data", models.JSONField(null=True)),
+                ("metadata", models.JSONField(default=dict)),
                 ("by_words_alone", models.BooleanField(default=False)),
                 ("ended_at", models.DateTimeField(null=True)),
                 ("self_approved", models.BooleanField(default=False)),

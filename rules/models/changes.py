@@ -38,6 +38,8 @@ class Change(PromptPart):
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.EDIT)
     source = models.CharField(max_length=64, blank=True)
     """For a push, a digest that is the same for every push from one export of one folder."""
+    metadata = models.JSONField(default=dict)
+    """For an import, what the rule file said of when it applies."""
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     author = models.ForeignKey("governance.Member", models.PROTECT, related_name="+")
     editors = models.ManyToManyField("governance.Member", related_name="edited_changes")

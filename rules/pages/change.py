@@ -27,6 +27,8 @@ from rules.review.merging import may_go_live
 from rules.review.policy import safety_losses
 
 EDITS_A_PAGE = 100
+MARGINS = {("settings", "opening"), ("settings", "ending")}
+"""The white space around an imported text, which is worth a card only when nothing else changes."""
 
 
 @prompt_page()
@@ -91,7 +93,7 @@ def _render(
         forms=forms | (refused or {}),
         refusals=[error for form in (refused or {}).values() for error in form.non_field_errors()],
         page=page_of(request, cards, EDITS_A_PAGE),
-        tally=Counter(edit.op for edit in gate.edits),
+        tally=Counter(card.edit.op for card in cards),
         general_findings=general,
         before=before,
         after=after,
@@ -117,7 +119,8 @@ def _cards(gate: Gate) -> tuple[list[EditCard], list[Finding]]:
     for finding in gate.change.findings:
         if (finding.check, finding.severity) != ("budget", "error"):
             beside[next((key for key in finding.rules if key in edited), None)].append(finding)
-    cards = [EditCard(e, beside.get(e.key, []) if e.kind == "rule" else []) for e in gate.edits]
+    shown = [e for e in gate.edits if (e.kind, e.key) not in MARGINS] or gate.edits
+    cards = [EditCard(e, beside.get(e.key, []) if e.kind == "rule" else []) for e in shown]
     cards.sort(key=lambda card: all(finding.severity != "error" for finding in card.findings))
     return cards, beside[None]
 

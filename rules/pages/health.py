@@ -6,7 +6,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from charter_client.embeddings import load_embedder
+from charter_client.embeddings import model_is_present
 from governance.errors import InvalidError
 from governance.roles import Permission
 from governance.web.pages import PageRequest
@@ -43,7 +43,7 @@ def health_page(request: PageRequest, prompt: Prompt) -> HttpResponse:
         waivers=waivers,
         checks=Counter(f.check for f in findings if f.id not in waivers).most_common(),
         page=page_of(request, [f for f in findings if check in (None, f.check)], 100),
-        by_words_alone=load_embedder() is None,
+        by_words_alone=not model_is_present(),
     )
 
 

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from charter_client.embeddings import load_embedder
+from charter_client.embeddings import model_is_present
 from governance.roles import Permission
 from governance.web.pages import PageRequest
 from rules.models import Change, Prompt, Review
@@ -41,7 +41,7 @@ def prompts_panel(request: PageRequest) -> str:
 
 
 def embeddings_panel(request: PageRequest) -> str:
-    return "" if load_embedder() else render_to_string("rules/home_embeddings.html")
+    return "" if model_is_present() else render_to_string("rules/home_embeddings.html")
 
 
 def _waiting(request: PageRequest) -> Iterator[tuple[Change, str]]:

@@ -68,6 +68,7 @@ def import_page(request: PageRequest) -> HttpResponse:
         "What your model is sent stays the same, character for character.",
         form=form,
         submit="Import",
+        for_own_team=True,
     )
 
 
@@ -78,5 +79,10 @@ def new_prompt(request: PageRequest) -> HttpResponse:
         with errors_on(form):
             return redirect(create_prompt(actor=request.actor, **form.cleaned_data))
     return render_page(
-        request, "governance/form.html", title="New prompt", form=form, submit="Create"
+        request,
+        "governance/form.html",
+        title="New prompt",
+        form=form,
+        submit="Create",
+        for_own_team=True,
     )

@@ -33,15 +33,20 @@ def import_prompt(
     """`first_answers` are given to the change if the prompt has no release yet."""
     actor.require(Permission.PROPOSE)
     try:
-        imported = read_prompt(data, name, prompt=slug).catalogue
+        imported = read_prompt(data, name, prompt=slug)
     except FormatError as error:
         raise InvalidError(str(error), field="file") from error
     with transaction.atomic():
         prompt = lock(ensure_prompt(actor=actor, slug=slug).pk)
         retired = prompt.rules.filter(active=False).values_list("key", flat=True)
-        edits = diff(prompt.catalogue, reimport(prompt.catalogue, imported, retired=retired))
+        catalogue = reimport(prompt.catalogue, imported.catalogue, retired=retired)
+        edits = diff(prompt.catalogue, catalogue)
         answers = None if prompt.head else first_answers
-        return propose(actor, prompt, f"Import {name or slug}", Change.Kind.IMPORT, edits, answers)
+        title = f"Import {name or slug}"
+        proposal = propose(actor, prompt, title, Change.Kind.IMPORT, edits, answers)
+        if proposal.change:
+            prompt.changes.filter(pk=proposal.change.pk).update(metadata=imported.scope)
+        return proposal
 
 
 def push_catalogue(

@@ -1,8 +1,7 @@
 import httpx
 import pytest
-from django.core.handlers.wsgi import WSGIHandler
 
-from governance.api.charsets import refusing_odd_charsets
+from governance.wsgi import application
 
 
 @pytest.mark.parametrize(
@@ -16,7 +15,7 @@ from governance.api.charsets import refusing_odd_charsets
     ],
 )
 def test_only_a_usual_charset_reaches_django(transactional_db, parameter, status):
-    transport = httpx.WSGITransport(refusing_odd_charsets(WSGIHandler()))
+    transport = httpx.WSGITransport(application)
     with httpx.Client(transport=transport, base_url="http://testserver") as client:
         headers = {"Content-Type": f"application/json; {parameter}"}
         assert client.post("/api/v1/prompts?page=1", headers=headers).json()["status"] == status

@@ -117,3 +117,30 @@ def test_the_admin_lists_take_only_the_filters_that_they_offer(flow):
     assert (
         viewer.get("/admin/rules/rule/?active__exact=1&review_on__lt=2030-01-01").status_code == 200
     )
+
+
+def test_a_link_into_another_of_ones_teams_offers_to_switch_and_return(flow, other_team):
+    client = other_team.pages("viewer", "both")
+    flow.team.member("viewer", "both")
+    url = f"/changes/{flow.propose(add('tone'))['id']}/"
+    assert f'name="next" value="{url}"' in client.get(url).text
+    switch = f"/team/switch/{flow.team.tenant.pk}"
+    assert client.post(switch, {"next": url}, follow=True).context["change"].title == "A change"
+    assert client.post(switch, {"next": "//elsewhere.example/"})["Location"] == "/"
+
+
+def test_importing_in_the_demo_points_to_ones_own_team(team, other_team):
+    team.tenant.is_demo = True
+    team.tenant.save()
+    client = team.pages("admin", "both")
+    other_team.member("admin", "both")
+    text = client.get("/import/").text
+    assert "could not be approved here" in text
+    assert 'name="next" value="/import/"' in text
+
+
+def test_an_import_shows_its_rules_and_keeps_when_the_file_applies(flow):
+    change = ok(flow.upload("---\nglobs: *.py\n---\nUse types.\n", "python.mdc"), 201)
+    page = flow.team.pages("viewer").get(change["url"])
+    assert [card.edit.kind for card in page.context["page"]] == ["rule"]
+    assert Change.objects.get().metadata["globs"] == ["*.py"]
