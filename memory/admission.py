@@ -52,7 +52,7 @@ class UnfitError(CharterError):
 
 
 def check_kind(kind: str) -> None:
-    if kind in UNMISTAKABLE:
+    if kind in BELONGS:
         raise UnfitError(kind)
     if kind and kind not in KINDS:
         raise InvalidError(f"A kind is one of {', '.join(KINDS)}.", field="kind")

@@ -1,9 +1,11 @@
 import uuid
 from datetime import date, timedelta
+from functools import cache
 from typing import NamedTuple
 
 from django.db import models
 from django.utils import timezone
+from simple_history.manager import HistoryManager
 from simple_history.models import HistoricalRecords
 
 from governance.roles import Actor
@@ -67,6 +69,14 @@ class Fact(NamedTuple):
     review_on: date | None
 
 
+class VersionManager(HistoryManager):
+    @classmethod
+    @cache
+    def from_queryset(cls, queryset_class: type) -> type:
+        """The library asks on each use of `history`, and making the class is a tenth of a write."""
+        return super().from_queryset(queryset_class)
+
+
 class File(ScopedModel):
     class State(models.TextChoices):
         VALID = "valid"
@@ -103,6 +113,7 @@ class File(ScopedModel):
 
     history = HistoricalRecords(
         cascade_delete_history=True,
+        history_manager=VersionManager,
         excluded_fields=[
             *("uid", "size", "state", "used_on", "review_on", "unindexed", "vector_model"),
             *("summary_given", "links", "claims", "origins", "terms", "vectors"),

@@ -1,9 +1,11 @@
 """Work that no request waits for: vectors, reviewing stale files, and the retention period."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from charter_client.embeddings import configured_model, load_embedder
@@ -29,8 +31,24 @@ def index_files(seconds: float) -> None:
     if not waiting.exists() or (embedder := load_embedder()) is None:
         return
     deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline and (file := waiting.first()):
-        index.embed_some(file, embedder, EMBEDDED_AT_ONCE)
+    with _without_waiting_for_disk():
+        while time.monotonic() < deadline and (file := waiting.first()):
+            index.embed_some(file, embedder, EMBEDDED_AT_ONCE)
+
+
+@contextmanager
+def _without_waiting_for_disk() -> Iterator[None]:
+    """SQLite keeps every writer out while it flushes. Vectors lost in a power cut are remade."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        yield
+        return
+    with connection.cursor() as cursor:
+        (level,) = cursor.execute("PRAGMA synchronous").fetchone()
+        cursor.execute("PRAGMA synchronous = NORMAL")
+        try:
+            yield
+        finally:
+            cursor.execute(f"PRAGMA synchronous = {level}")
 
 
 def follow_model_change() -> None:

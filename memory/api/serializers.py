@@ -19,7 +19,7 @@ class Text(serializers.CharField):
 
 class Origin(serializers.Serializer):
     source = Text(required=False)  # type: ignore[assignment]
-    kind = serializers.ChoiceField([*KINDS, *(k for k in BELONGS if k != "secret")], required=False)
+    kind = serializers.ChoiceField([*KINDS, *BELONGS], required=False)
 
 
 class MemoryWrite(Origin):

@@ -12,7 +12,8 @@ SECRET = "The wifi password is " + "Tr0ub4dor&3x"
 
 
 @pytest.mark.parametrize(
-    ("kind", "home"), [("task-state", "task system"), ("external-fact", "tool")]
+    ("kind", "home"),
+    [("task-state", "task system"), ("external-fact", "tool"), ("secret", "password manager")],
 )
 def test_a_declared_kind_is_refused_with_where_it_belongs(alice, kind, home):
     reply = alice.put("topics/a.md", "Something", kind=kind)

@@ -1,9 +1,12 @@
 import pytest
+from django.db import connection
 
 from charter_client.embeddings import load_embedder
 from memory import upkeep
 from memory.models import File
 from memory.search import index
+from tests.memory.person import Person
+from tests.team import Team
 
 
 def indexed():
@@ -87,6 +90,24 @@ def test_late_indexing_cannot_touch_a_fresh_file_at_the_same_path(alice, model):
     alice.put("topics/a.md", "Works in accounting")
     index.embed_some(queued, load_embedder(), 10)
     assert not File.objects.get().vectors
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="about SQLite's own flushing")
+@pytest.mark.django_db(transaction=True)
+def test_only_indexing_commits_without_waiting_for_the_disk(model):
+    def flushes():
+        return connection.cursor().execute("PRAGMA synchronous").fetchone() == (2,)
+
+    def watch(execute, sql, *arguments):
+        if sql.startswith("UPDATE"):
+            seen.append(flushes())
+        return execute(sql, *arguments)
+
+    Person(Team("acme"), "alice").put("topics/a.md", "Has a beagle puppy")
+    seen = []
+    with connection.execute_wrapper(watch):
+        indexed()
+    assert (seen, flushes()) == ([False], True)
 
 
 def test_vectors_of_another_model_are_ignored_and_made_again(alice, model):
