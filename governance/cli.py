@@ -25,6 +25,8 @@ On the server:
   recover   print a link that sets a forgotten password
   migrate   bring the database up to date
   worker    run one more worker
+  backup    write the database to a file, while serving
+  restore   replace the database with a backup
 
 Anywhere:
   check     find faults in prompt files, with no server
