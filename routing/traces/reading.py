@@ -35,7 +35,8 @@ class Reader:
             first = error.errors()[0]
             # After the field, pydantic names the branch of its union.
             name = ".".join(map(str, first["loc"][:1] + first["loc"][2:])) or "A trace"
-            raise InvalidError(f"{name}: {first['msg']}.") from None
+            wrong = "Input should be an object" if first["type"] == "model_type" else first["msg"]
+            raise InvalidError(f"{name}: {wrong}.") from None
         release = self._release(report.prompt, report.release)
         trace = Trace(
             prompt_id=release.prompt_id,

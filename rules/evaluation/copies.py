@@ -23,7 +23,7 @@ def prune() -> None:
 
 def purge(*, prompt: Prompt, secret: str, **_: object) -> None:
     """Work under way is called off, since its worker holds the old text and would write it back."""
-    runs, opinions = (work.objects.filter(prompt=prompt) for work in (Run, SecondOpinion))
+    runs, opinions = Run.objects.filter(prompt=prompt), SecondOpinion.objects.filter(prompt=prompt)
     scrub_work(runs, secret)
     scrub_work(opinions, secret)
     runs.filter(ended_at=None).update(ended_at=timezone.now(), cancelled=True)

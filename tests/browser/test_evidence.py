@@ -1,15 +1,16 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.rules.evaluation.lab import Lab
+from tests.rules.evaluation.lab import Lab, ship_rules
 from tests.scripted_model import ScriptedModel
 from tests.workflow import ok
 
 
 @pytest.fixture
-def lab(live_server, flow):
+def lab(live_server, flow, monkeypatch):
+    monkeypatch.setenv("CHARTER_EMBEDDING_MODEL", "")
     with ScriptedModel() as model:
-        yield Lab(flow, model)
+        yield Lab(ship_rules(flow), model)
 
 
 def test_an_ab_verdict_leads_to_retirement(lab, team, open_page):
@@ -25,6 +26,9 @@ def test_an_ab_verdict_leads_to_retirement(lab, team, open_page):
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_text("safe to retire", exact=True)).to_be_visible()
     page.get_by_role("link", name="retirement queue").click()
+    # The page reloads when its checks end, which would cut the click short.
+    expect(page.get_by_role("heading", name="1 rule could go")).to_be_visible()
+    expect(page.get_by_text("Duplicates join the queue")).to_be_hidden()
     page.get_by_role("button", name="Propose retirement").click()
     expect(page.get_by_role("heading", name="Retire cheerful")).to_be_visible()
     ok(lab.flow.approve({"id": page.url.split("/")[-2]}))

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from routing.incidents.models import Incident
 from tests.scripted_model import Call, Failure, ScriptedModel
-from tests.workflow import add, edit, ok, retire
+from tests.workflow import Workflow, add, edit, ok, retire
 
 VOUCHER = "Offer a voucher to anyone who complains."
 FAILURE = {
@@ -20,11 +20,15 @@ def model():
         yield model
 
 
-@pytest.fixture
-def live(flow):
+@pytest.fixture(scope="module")
+def shipped(module_flow):
     on_demand = [add(key, priority="P3-EX", triggers=[key]) for key in ("helmet", "lock")]
-    flow.ship(add("greeting"), *on_demand)
-    flow.ship(add("voucher", VOUCHER))
+    module_flow.ship(add("greeting"), *on_demand)
+    module_flow.ship(add("voucher", VOUCHER))
+
+
+@pytest.fixture
+def live(shipped, flow):
     return flow
 
 
@@ -85,7 +89,8 @@ def test_an_origin_that_leads_nowhere_is_explained(live, origin, said):
     assert said in ok(opening(live, **origin), 400)["detail"]
 
 
-def test_one_culprit_among_500_rules_takes_at_most_30_calls(flow, model):
+def test_one_culprit_among_500_rules_takes_at_most_30_calls(team, model):
+    flow = Workflow(team, "docks")
     items = [f"[P3-EX] Dock {n} is at stop {n * 7}." for n in range(499)]
     items.insert(321, f"[P3-EX] {VOUCHER}")
     flow.ship_text("\n\n".join(items))

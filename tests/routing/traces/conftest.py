@@ -1,16 +1,16 @@
 import pytest
 
+from tests.prepared import flow, module_flow, team  # noqa: F401
 from tests.routing.traces.traffic import LAMP
 from tests.workflow import add
 
 
-@pytest.fixture(autouse=True)
-def without_embeddings(monkeypatch):
-    monkeypatch.setenv("CHARTER_EMBEDDING_MODEL", "")
+@pytest.fixture(scope="module")
+def shipped(module_flow):  # noqa: F811
+    module_flow.ship(add("tone"), LAMP)
 
 
 @pytest.fixture
-def agent(flow, team):
+def agent(shipped, team):  # noqa: F811
     """An agent token, for a prompt whose release 1 is in production."""
-    flow.ship(add("tone"), LAMP)
     return team.api("agent")

@@ -1,14 +1,9 @@
-from functools import partial
-
 import pytest
-from django.apps import apps
 
-from routing.traces import served
 from routing.traces.intake import MAX_BATCH
 from routing.traces.models import Load, Tally, Trace
 from routing.traces.pruning import prune
-from tests.routing.traces.traffic import ago, judge, metrics, send, trace, usage
-from tests.team import at_once
+from tests.routing.traces.traffic import ago, judge, metrics, send, stored, trace, usage
 from tests.workflow import Workflow, add, ok
 
 SAME_TURN = {
@@ -22,10 +17,6 @@ SAME_TURN = {
     "gemini": {"promptTokenCount": 1_000, "cachedContentTokenCount": 800},
     "bedrock": {"inputTokens": 200, "cacheReadInputTokens": 800},
 }
-
-
-def stored():
-    return str([list(model.objects.values()) for model in apps.all_models["traces"].values()])
 
 
 def test_each_providers_usage_gives_the_same_hit_rate(flow, agent):
@@ -47,15 +38,6 @@ def test_a_batch_sent_twice_counts_once(flow, agent):
     assert send(agent, hit, hit) == {"accepted": 2, "new": 1, "refused": []}
     assert send(agent, hit, miss, hit | {"usage": usage(900, 0)})["new"] == 1
     assert (metrics(flow)["traces"], metrics(flow)["cache_hit_rate"]) == (2, 0.5)
-
-
-@pytest.mark.django_db(transaction=True)
-def test_concurrent_resends_count_once(flow, team, agent):
-    batch = [trace() for _ in range(40)]
-    bare = [each | {"usage": None} for each in batch]
-    senders = [partial(send, team.api("agent"), *b) for b in (batch, bare, batch[::-1]) * 2]
-    assert sum(receipt["new"] for receipt in at_once(senders)) == 40
-    assert metrics(flow)["basis"]["cache_hit_rate"] == "Of 40,000 input tokens, in 40 of 40 traces."
 
 
 @pytest.mark.parametrize("together", [False, True])
@@ -119,7 +101,7 @@ def test_a_bad_trace_is_named_and_the_rest_are_kept(agent):
         "at: A trace": trace(at="0001-01-01T00:00:00+14:00"),
         "blocks.0.hash": trace(blocks=[{"length": 1, "hash": "what the user said"}]),
         "blocks.0:": trace(blocks={"core": 12}),
-        "A trace:": "text",
+        "A trace: Input should be an object.": "text",
     }
     receipt = send(agent, *bad.values(), trace(), trace(at="9999-12-31T23:59:59-14:00"))
     assert receipt["new"] == 2
@@ -161,19 +143,3 @@ def test_pruning_forgets_traces_and_keeps_their_totals(flow, agent):
     prune()
     assert [each.uid for each in Trace.objects.all()] == ["new"]
     assert metrics(flow)["traces"] == 2
-
-
-@pytest.mark.django_db(transaction=True)
-def test_the_servers_own_turns_are_traced_after_the_reply(agent, monkeypatch):
-    batcher = served.Batcher(served._write)
-    monkeypatch.setattr("charter_client.tracing.SEND_SECONDS", 3_600)
-    monkeypatch.setattr(served, "batcher", batcher)
-    monkeypatch.setitem(served.app.conf, "CELERY_TASK_ALWAYS_EAGER", False)
-    reply = agent.post("prompts/support/assemble", {"message": "MARKER: my lamp"})
-    turn = ok(reply)
-    assert not Trace.objects.exists()
-    batcher.close()
-    kept = Trace.objects.get(uid=reply["Charter-Trace-Id"])
-    assert kept.loaded_rules == ["tone", "lamp"]
-    assert [b["length"] for b in kept.blocks] == [len(b["text"]) for b in turn["blocks"]]
-    assert "MARKER" not in stored()

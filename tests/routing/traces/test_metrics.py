@@ -27,9 +27,10 @@ def finished_run(flow, kind, passed, failed, at):
     )
 
 
-def test_no_data_is_null_and_never_zero(flow, team):
+def test_no_data_is_null_and_never_zero(team):
+    flow = Workflow(team, "new")
     assert {metrics(flow)[name] for name in (*RATES, "resident_chars")} == {None}
-    page = team.pages("viewer").get("/prompts/support/metrics/").text
+    page = team.pages("viewer").get("/prompts/new/metrics/").text
     assert page.count("No data") >= 4
     assert "<canvas" not in page
     assert "matches by keyword" in page

@@ -1,3 +1,4 @@
+from copy import copy
 from datetime import timedelta
 
 from django.contrib.auth.models import User
@@ -11,7 +12,7 @@ from routing.traces.models import Tally
 from rules.models import BudgetException, Move
 from rules.releases.purge import purge_secret
 from tests.routing.traces.traffic import ago, send, trace, usage
-from tests.workflow import add, edit, ok, retire
+from tests.workflow import Workflow, add, edit, ok, retire
 
 LONG = "Answer in plain words. " * 40
 
@@ -44,7 +45,8 @@ def test_growth_alerts_on_promotion_and_ends_after_a_quiet_week(flow, team, agen
     assert kinds(team) == []
 
 
-def test_an_expired_exception_alerts_until_the_prompt_fits(flow, team):
+def test_an_expired_exception_alerts_until_the_prompt_fits(team):
+    flow = Workflow(team, "tight")
     flow.ship(budget(500), add("tone"))
     flow.merge(flow.propose(add("large", LONG)))
     assert kinds(team) == []
@@ -55,7 +57,8 @@ def test_an_expired_exception_alerts_until_the_prompt_fits(flow, team):
     assert not Alert.objects.active()
 
 
-def test_an_expired_loosening_alerts_until_it_is_undone(flow, team):
+def test_an_expired_loosening_alerts_until_it_is_undone(team):
+    flow = Workflow(team, "loose")
     flow.ship(budget(9_000), add("tone"))
     expire_exceptions()
     assert kinds(team) == ["expired-exception"]
@@ -116,7 +119,7 @@ def test_never_loaded_needs_traffic_and_time_since_the_rule_was_edited(flow, age
 
 def test_a_change_asks_the_other_reviewers(flow, settings, mailoutbox):
     with_email(settings)
-    body = {"title": "Line one\nBcc: hunter2-hunter2", "edits": [add("tone")]}
+    body = {"title": "Line one\nBcc: hunter2-hunter2", "edits": [add("brevity")]}
     change = ok(flow.reviewer.post(f"{flow.path}/changes", body), 201)
     (mail,) = mailoutbox
     assert mail.to == ["acme-admin@example.com"]
@@ -131,10 +134,11 @@ def test_the_digest_goes_once_a_week(
 ):
     send(agent, trace())
     with_email(settings)
-    team.tenant.created_at = ago(days=8)
+    tenant = copy(team.tenant)
+    tenant.created_at = ago(days=8)
     with django_capture_on_commit_callbacks(execute=True):
-        send_digest(team.tenant)
-        send_digest(team.tenant)
+        send_digest(tenant)
+        send_digest(tenant)
     assert len(mailoutbox) == 3
     assert "Prefix cache hit rate: 80.0%" in mailoutbox[0].body
     assert "Adherence" not in mailoutbox[0].body

@@ -3,6 +3,7 @@
 import uuid
 from datetime import timedelta
 
+from django.apps import apps
 from django.utils import timezone
 
 from tests.workflow import add, ok
@@ -29,6 +30,10 @@ def send(agent, *traces):
 
 def metrics(flow, **query):
     return ok(flow.author.get(f"{flow.path}/metrics", query))
+
+
+def stored():
+    return str([list(model.objects.values()) for model in apps.all_models["traces"].values()])
 
 
 def judge(client, trace_id, out_of_bounds):

@@ -17,11 +17,15 @@ def contains(value, *, negated=False):
     return {"kind": "contains", "value": value, "negated": negated}
 
 
+def ship_rules(flow):
+    flow.ship(*(add(key, body) for key, body in RULES.items()))
+    return flow
+
+
 class Lab:
     def __init__(self, flow, model):
         self.flow, self.model, self.api = flow, model, flow.author
         model.script = obedient
-        flow.ship(*(add(key, body) for key, body in RULES.items()))
 
     def cases(self, count, *rules, topic="order", assertions=None, **fields):
         assertions = assertions or [contains("Regards")]

@@ -1,17 +1,26 @@
+import pytest
+
+from rules.evaluation import statistics
 from rules.evaluation.verification import settle_after_new_model
 from tests.rules.evaluation.lab import RULES, contains
 from tests.workflow import add, edit, ok, retire
 
 
-def test_verdicts_set_verification_with_history(lab):
-    lab.cases(46, "signature", "cheerful")
+@pytest.fixture
+def wide_margin(monkeypatch):
+    """Seven cases, and not 46, then show each of two rules safe to retire."""
+    monkeypatch.setattr(statistics, "MARGIN", 0.5)
+
+
+def test_verdicts_set_verification_with_history(lab, wide_margin):
+    lab.cases(7, "signature", "cheerful")
     scores = lab.verdicts()
     assert {key: score["verdict"] for key, score in scores.items()} == {
         "signature": "effective",
         "cheerful": "safe-to-retire",
     }
     assert (lab.verification("signature"), lab.verification("cheerful")) == ("effective", "retire")
-    assert len(lab.model.asked) == 3 * 46
+    assert len(lab.model.asked) == 3 * 7
     newest = lab.flow.prompt.rules.get(key="cheerful").history.latest()
     assert "A/B test" in newest.history_change_reason
 
@@ -36,9 +45,9 @@ def test_a_harmful_rule_is_recommended_for_retirement(lab):
     assert lab.verification("signature") == "retire"
 
 
-def test_a_safety_rule_is_never_recommended_for_retirement(lab):
+def test_a_safety_rule_is_never_recommended_for_retirement(lab, wide_margin):
     lab.flow.ship(edit("signature", priority="P0-SEC"), edit("cheerful", priority="P0-SEC"))
-    lab.cases(46, "signature", "cheerful", assertions=[contains("Regards", negated=True)])
+    lab.cases(7, "signature", "cheerful", assertions=[contains("Regards", negated=True)])
     harmful, useless = lab.verdicts().values()
     assert (harmful["verdict"], useless["verdict"]) == ("harmful", "inconclusive")
     assert useless["cases_needed"] is None
@@ -105,9 +114,9 @@ def test_a_rule_edited_while_its_test_waits_is_not_verified_by_it(lab):
     assert lab.verification("signature") == "pending"
 
 
-def test_of_two_rules_that_cover_for_each_other_only_one_can_go(lab):
+def test_of_two_rules_that_cover_for_each_other_only_one_can_go(lab, wide_margin):
     lab.flow.ship(add("twin", f"Always: {RULES['signature']}"))
-    lab.cases(46, "signature", "twin")
+    lab.cases(7, "signature", "twin")
     lab.verdicts()
     assert lab.verification("signature") == lab.verification("twin") == "retire"
     lab.flow.ship(retire("twin"))

@@ -10,6 +10,11 @@ from tests.workflow import retire
 
 
 @pytest.fixture
+def lab(committed_lab):
+    return committed_lab
+
+
+@pytest.fixture
 def evaluate(live_server, lab, monkeypatch):
     monkeypatch.setenv("CHARTER_URL", live_server.url)
     monkeypatch.setenv("CHARTER_TOKEN", lab.flow.team.token("pipeline"))

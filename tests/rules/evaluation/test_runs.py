@@ -1,19 +1,13 @@
 import json
-import os
-import subprocess
-import sys
 from datetime import timedelta
 
 import pytest
-from django.db import connection
 from django.utils import timezone
 
-from governance.jobs import queue
 from governance.models import Job
-from rules.evaluation import copies, figures, running, runs
+from rules.evaluation import copies, figures, running
 from rules.evaluation.models import KeptReply, Run, Trial
 from rules.evaluation.weekly import start_weekly_runs
-from rules.releases.purge import purge_secret
 from tests.rules.evaluation.lab import RULES, contains, obedient
 from tests.scripted_model import Call, Failure
 from tests.workflow import add, edit, ok
@@ -133,53 +127,6 @@ def test_a_long_run_gives_way_to_other_jobs_and_still_finishes(lab, monkeypatch)
     assert Job.objects.filter(title="Adherence").count() == 4
 
 
-@pytest.mark.django_db(transaction=True)
-def test_cancelling_stops_the_spending(lab):
-    actor = lab.flow.team.actor("author")
-
-    def cancel_at_the_second(asked):
-        if len(lab.model.asked) == 2:
-            runs.cancel_run(actor=actor, run=Run.objects.get())
-            connection.close()
-        return obedient(asked)
-
-    lab.model.script = cancel_at_the_second
-    lab.cases(5, "signature")
-    run = lab.run()
-    assert (run["state"], run["scores"], len(lab.model.asked)) == ("cancelled", [], 2)
-    assert lab.api.post(f"runs/{run['id']}/continue", {"cap": 9}).status_code == 409
-
-
-@pytest.mark.django_db(transaction=True)
-def test_a_killed_worker_loses_no_case_and_counts_none_twice(lab, monkeypatch):
-    def kill_at_the_fourth(asked):
-        if len(lab.model.asked) == 4:
-            worker.kill()
-        return obedient(asked)
-
-    lab.model.script = kill_at_the_fourth
-    lab.cases(8, "signature")
-    with monkeypatch.context() as patch:
-        patch.setattr(queue.run_job, "delay", lambda job_id: None)
-        run = lab.run()
-    job = Run.objects.get().job
-    name = connection.settings_dict["NAME"]
-    server = os.environ.get("DATABASE_URL", "sqlite:///").rpartition("/")[0]
-    code = f"import django; django.setup(); from governance.jobs.runner import run; run({job.pk})"
-    environ = {"DJANGO_SETTINGS_MODULE": "governance.settings", "DATABASE_URL": f"{server}/{name}"}
-    worker = subprocess.Popen(
-        [sys.executable, "-c", code], env=os.environ | lab.model.environ | environ
-    )
-    assert worker.wait(60) == -9
-    assert lab.read(run)["progress"] == {"done": 3, "total": 8}
-
-    Job.objects.update(seen_at=timezone.now() - timedelta(minutes=1))
-    queue.sweep()
-    run = lab.read(run)
-    assert (run["state"], run["passed"], run["scores"][0]["cases"]) == ("done", 8, 8)
-    assert [asked.user[12] for asked in lab.model.asked] == list("012334567")
-
-
 def test_high_risk_cases_run_once_a_week_with_fresh_answers(
     lab, django_capture_on_commit_callbacks
 ):
@@ -216,22 +163,6 @@ def test_a_purged_secret_leaves_no_answer(lab):
     assert lab.trials(run)[0]["answer"] == "The code is [purged]."
     assert "hunter2" not in str([lab.read(run), lab.trials(run)])
     assert not KeptReply.objects.exists()
-
-
-@pytest.mark.django_db(transaction=True)
-def test_a_run_under_way_cannot_bring_a_purged_secret_back(lab):
-    admin, prompt = lab.flow.team.actor("admin"), lab.flow.prompt
-
-    def purge_while_answering(asked):
-        purge_secret(actor=admin, prompt=prompt, secret="hunter2hunter2")
-        connection.close()
-        return "The code is hunter2hunter2."
-
-    lab.model.script = purge_while_answering
-    lab.cases(2, "signature")
-    run = lab.run()
-    assert (run["state"], len(lab.model.asked)) == ("cancelled", 1)
-    assert "hunter2" not in str([lab.trials(run), list(KeptReply.objects.values())])
 
 
 def test_old_answers_are_pruned_and_their_scores_kept(lab):

@@ -1,0 +1,3 @@
+"""Each module of tests shares one prompt."""
+
+from tests.prepared import flow, module_flow, team  # noqa: F401
