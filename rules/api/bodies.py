@@ -37,7 +37,7 @@ class PushSerializer(serializers.Serializer):
     catalogue = PushedCatalogueSerializer()
     base = serializers.CharField(required=False, allow_null=True)
     release = serializers.IntegerField(required=False, allow_null=True)
-    source = serializers.RegexField(
+    source = serializers.RegexField(  # type: ignore[assignment]
         r"\A[0-9a-f]{64}\Z",
         required=False,
         help_text="A SHA-256 that is the same for every push from one export of one folder.",
