@@ -143,8 +143,7 @@ class Ranker:
             if embedder:
                 framed = embedder.embed([FRAME.format(message[:FRAMED_CHARS])], cache=False)[0]
                 scores = scores + self._nearest.scores(framed) + FAINT_WORDS_WEIGHT * words
-            # A request that several rules on one theme resemble is likely on that theme.
-            scores = scores + NEIGHBOUR_WEIGHT * scores[self._neighbours[method]].sum(axis=1)
+            scores = _with_neighbours(scores, self._neighbours[method])
             threshold = max(round(FAINT * float(scores.max()), 3), LEAST_SCORE)
         rows = (scores >= threshold).nonzero()[0]
         rows = rows[(-scores[rows]).argsort(kind="stable")[:MAX_MATCHES]]
@@ -170,6 +169,14 @@ def _calibrating(passages: Sequence[Passage]) -> list[int]:
     for passage in passages:
         weights[passage.target] += passage.weight
     return [i for i, p in enumerate(passages) if p.kind == "example" and weights[p.target] >= 2]
+
+
+def _with_neighbours(scores: Scores, neighbours: Rows) -> Scores:
+    """A request that several rules on one theme resemble is likely on that theme."""
+    raised = scores + NEIGHBOUR_WEIGHT * scores[neighbours].sum(axis=1)
+    # A theme says what else to load, but the closest target is still the likeliest.
+    raised[scores.argmax()] = raised.max() + LEAST_SCORE
+    return raised
 
 
 def _adjacent(size: int, count: int) -> Rows:
