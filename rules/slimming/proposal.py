@@ -9,6 +9,7 @@ from charter_client.render import ROUTING_HEADING, core_rules, resident_text, ru
 from rules.slimming.generality import GENERAL, generality
 from rules.slimming.outline import LEAVING, Topic, Unit, outline
 from rules.slimming.placing import moved_out
+from rules.slimming.rule_file import RuleFile
 from rules.slimming.safety import concern
 from rules.slimming.scenarios import WIDTHS, join, scenarios_for, table_size
 
@@ -28,6 +29,8 @@ TINY_TOPIC = 150
 TINY_SHARE = 0.8
 """Past this share of the room, a roomier table is worth more than such a topic."""
 
+NO_FILE = RuleFile()
+
 Placed = list[tuple[Topic, Scenario]]
 
 OPENING = "It opens the prompt, where the role and the ground rules stand."
@@ -44,12 +47,20 @@ class Slimmed:
     """Why each rule that was resident is where it now is, by key."""
 
 
-def slim(catalogue: Catalogue, target: int) -> Slimmed:
+def slim(catalogue: Catalogue, target: int, source: RuleFile = NO_FILE) -> Slimmed:
     size = len(resident_text(catalogue))
     if size <= target:
         return Slimmed(catalogue, f"At {size:,} characters it is already within {target:,}.")
+    if source.always_apply:
+        return Slimmed(
+            catalogue,
+            "The imported file is marked alwaysApply, so all of it stays resident. To slim it, "
+            "import an edited copy without that mark.",
+        )
     sorter = _Sorter(catalogue, target)
     kept, placed = sorter.sort()
+    # No message resembles a basic topic, but it applies whenever its file does.
+    placed = [(topic, source.calling(s) if _is_basic(topic) else s) for topic, s in placed]
     after, moves = _carry_out(catalogue, sorter.topics, placed)
     reached = len(resident_text(after))
     obstacle = (

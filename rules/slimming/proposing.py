@@ -22,6 +22,7 @@ from rules.review.edits import Edit, diff
 from rules.slimming.drafts import DIGEST_SHARE, with_drafts
 from rules.slimming.models import Slimming
 from rules.slimming.proposal import Slimmed, slim
+from rules.slimming.rule_file import RuleFile
 
 DEFAULT_TARGET = 5_000
 MOST_SUGGESTIONS = 100
@@ -62,11 +63,12 @@ def slim_job(job: Job, change_id: int) -> None:
 
 
 def _propose(job: Job, slimming: Slimming) -> list[Edit]:
-    before = slimming.change.prompt.catalogue
+    prompt = slimming.change.prompt
+    before, source = prompt.catalogue, _rule_file(prompt)
     job.report(5, 100, "Sorting the rules")
-    slimmed = slim(before, slimming.target)
+    slimmed = slim(before, slimming.target, source)
     if slimming.wants_drafts and slimmed.catalogue is not before:
-        slimmed = _drafted(job, slimming, before) or replace(
+        slimmed = _drafted(job, slimming, before, source) or replace(
             slimmed, summary=f"{slimmed.summary} The language model gave no usable drafts."
         )
     slimming.summary, slimming.reasons = slimmed.summary, slimmed.reasons
@@ -83,8 +85,14 @@ def _propose(job: Job, slimming: Slimming) -> list[Edit]:
 
 
 @using_language_model()
-def _drafted(job: Job, slimming: Slimming, before: Catalogue) -> Slimmed | None:
-    slimmed = slim(before, round(slimming.target * (1 - DIGEST_SHARE)))
+def _rule_file(prompt: Prompt) -> RuleFile:
+    imports = prompt.changes.filter(kind=Change.Kind.IMPORT, state=Change.State.MERGED)
+    latest = imports.order_by("-release__number").values_list("metadata", flat=True).first()
+    return RuleFile.from_data(latest or {})
+
+
+def _drafted(job: Job, slimming: Slimming, before: Catalogue, source: RuleFile) -> Slimmed | None:
+    slimmed = slim(before, round(slimming.target * (1 - DIGEST_SHARE)), source)
     try:
         after, slimming.drafted = with_drafts(
             before,

@@ -17,6 +17,7 @@ from rules.review.instructions import as_instruction, follow
 from rules.slimming.account import account
 from rules.slimming.moving import move
 from rules.slimming.proposal import slim
+from rules.slimming.rule_file import RuleFile
 from rules.slimming.triage import sections, suggestions
 from tests.benchmarks.bench_slimming import SPEC, coverage
 from tests.client.shop import bundle_of
@@ -213,3 +214,13 @@ def test_a_rule_that_only_mentions_a_hazard_is_suggested_but_not_ticked(text, ti
 def test_a_section_no_longer_than_its_line_in_the_table_stays():
     text = f"{TEXT}\n{'Toner is kept at the desk. ' * 150}\n\n## Lockers\n\nLockers are free.\n"
     assert place(slim(catalogue_of(text), 2_000).catalogue, "Lockers are") == ("P1-CORE", "L1")
+
+
+def test_basic_text_that_does_not_fit_loads_when_its_rule_file_would():
+    before = catalogue_of(f"{TEXT}\n## Style\n\n{'Always keep lines short. ' * 40}\n")
+    source = RuleFile(description="Writing web components", globs=("src/**/*.{ts,tsx}", "**/*"))
+    after = slim(before, TARGET, source).catalogue
+    style, bundle = holding(after, "keep lines").key, bundle_of(after)
+    assert style in bundle.assemble(message="Tidy App.tsx").rules
+    assert style in bundle.assemble(message="I need a web component").rules
+    assert style not in bundle.assemble(message="Tidy main.py").rules

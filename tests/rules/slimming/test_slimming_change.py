@@ -5,9 +5,12 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
+from charter_client.render import resident_text
 from governance.jobs.runner import MAX_ATTEMPTS, run
+from governance.server.demo_tenant import run_demo
 from rules.models import Change
 from rules.review.changes import close_change
+from rules.review.gate import Gate
 from rules.slimming import proposing
 from rules.slimming.proposing import slim_job, start_slimming
 from tests.rules.slimming.library import TARGET, TEXT, holding
@@ -65,6 +68,22 @@ def test_with_nothing_to_propose_the_change_closes_and_says_why(flow):
     change = slim(flow)
     assert (change["state"], change["blockers"], change["edits"]) == ("closed", [], [])
     assert "already within 5,000" in summary(change)
+
+
+def test_a_file_that_always_applies_stays_resident(flow):
+    flow.ship_text(f"---\nalwaysApply: true\n---\n{TEXT}\nSay goodbye.\n")
+    assert "marked alwaysApply" in summary(slim(flow, target=TARGET))
+    flow.ship_text(TEXT)
+    assert slim(flow, target=TARGET)["resident"]["after"] <= TARGET
+
+
+def test_the_demo_has_a_proposal_that_meets_its_target(db):
+    run_demo()
+    change = Change.objects.get(kind="slim")
+    run(change.job_id)
+    change.refresh_from_db()
+    assert change.edits
+    assert len(resident_text(Gate(change).after)) <= change.slimming.target
 
 
 def test_a_target_out_of_reach_gets_the_nearest_proposal(flow):
