@@ -24,7 +24,7 @@ class Assumptions(forms.Form):
 
 
 def cache_panel(request: PageRequest, gate: Gate) -> str:
-    if not gate.edits:
+    if not (gate.edits and gate.before.rules):
         return ""
     return render_to_string("routing/cache_panel.html", {"change": gate.change})
 
@@ -35,7 +35,7 @@ def cache_cost(request: PageRequest, id: int) -> HttpResponse:
     form = Assumptions(USUAL | request.GET.dict(), auto_id="cache_%s", label_suffix="")
     # The prefix alone would make any move out of residency look like a saving.
     priced = not leaves_residency(gate.before, gate.after)
-    context = {"form": form, "first": not gate.before.rules, "priced": priced}
+    context = {"form": form, "priced": priced}
     if form.is_valid():
         assumed = form.cleaned_data
         model = find_model(assumed["model"])
