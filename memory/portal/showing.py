@@ -1,5 +1,6 @@
 """Files and versions as a person sees them: facts under plain headings."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -16,6 +17,7 @@ from memory.search.finding import find
 HEADINGS = {"profile.md": "About you", "preferences.md": "How you like things done"}
 KINDS = {"people": "Someone you know", "areas": "Something you work on", "topics": "A topic"}
 SEARCHED_FILES = 10
+BOLD = re.compile(r"\*\*([^*]+)\*\*")
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ def heading(path: str) -> str:
 
 
 def readable(line: str) -> str:
-    return lines.LINK.sub(lambda link: heading(link[1]), lines.plain(line))
+    text = BOLD.sub(r"\1", lines.plain(line))
+    return lines.LINK.sub(lambda link: heading(link[1]), text)
 
 
 def ordered_files(subject: Subject) -> QuerySet[File]:

@@ -144,3 +144,8 @@ def test_all_about_one_person_can_be_forgotten_at_once(alice):
     assert "Keeps bees" in pages.get(forget).text
     pages.post(forget)
     assert alice.paths() == ["profile.md"]
+
+
+def test_a_fact_is_shown_without_its_markdown(alice):
+    alice.put("profile.md", "- **Sister:** [[people/Ines.md]]")
+    assert "Sister: Ines" in alice.pages().get("/me/").text

@@ -95,19 +95,19 @@ def test_late_indexing_cannot_touch_a_fresh_file_at_the_same_path(alice, model):
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="about SQLite's own flushing")
 @pytest.mark.django_db(transaction=True)
 def test_only_indexing_commits_without_waiting_for_the_disk(model):
-    def flushes():
-        return connection.cursor().execute("PRAGMA synchronous").fetchone() == (2,)
+    def level():
+        return connection.cursor().execute("PRAGMA synchronous").fetchone()[0]
 
     def watch(execute, sql, *arguments):
         if sql.startswith("UPDATE"):
-            seen.append(flushes())
+            seen.append(level())
         return execute(sql, *arguments)
 
     Person(Team("acme"), "alice").put("topics/a.md", "Has a beagle puppy")
-    seen = []
+    before, seen, normal = level(), [], 1
     with connection.execute_wrapper(watch):
         indexed()
-    assert (seen, flushes()) == ([False], True)
+    assert (seen, level()) == ([normal], before)
 
 
 def test_vectors_of_another_model_are_ignored_and_made_again(alice, model):
