@@ -6,6 +6,7 @@ Those with `held_out` also score each passage as if it were absent.
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import zip_longest
 
 import numpy as np
@@ -85,7 +86,8 @@ class Meaning:
         self.held_out = _cosine_without((vectors * sums[rows]).sum(axis=1), lengths[rows] ** 2)
 
     def scores(self, vector: Vectors) -> Scores:
-        return self._centres @ vector
+        # Not `@`, here or in any `scores`: it wakes BLAS's threads, which stall on busy cores.
+        return np.vecdot(self._centres, vector)
 
     def neighbours(self, count: int) -> Rows:
         """For each target, the others that are closest to it in meaning."""
@@ -108,7 +110,7 @@ class Nearest:
 
     def scores(self, vector: Vectors) -> Scores:
         scores = np.zeros(self._size, dtype=np.float32)
-        np.maximum.at(scores, self._rows, self._vectors @ vector)
+        np.maximum.at(scores, self._rows, np.vecdot(self._vectors, vector))
         return scores - scores.mean()
 
 
@@ -129,15 +131,18 @@ class Contrast:
         rows = np.array([passages[index].target for index in chosen], dtype=np.intp)
         self._vectors = vectors[chosen]
         ridge = self.RIDGE * np.eye(len(chosen), dtype=np.float32)
-        inverse = np.linalg.inv(self._kernel(self._vectors.T) + ridge)
+        kernel = self._kernel(self._vectors @ self._vectors.T) + ridge
+        # In a new thread, as OpenBLAS overflows the 2 MB stack of a web server's own threads.
+        with ThreadPoolExecutor(1) as pool:
+            inverse = pool.submit(np.linalg.inv, kernel).result()
         own = (inverse * (rows[:, None] == rows)).sum(axis=1)
         self.held_out = np.full(len(passages), np.nan)
         self.held_out[chosen] = 1 - own / inverse.diagonal()
         self._weights = np.zeros((size, len(chosen)), dtype=np.float32)
         np.add.at(self._weights, rows, inverse)
 
-    def _kernel(self, columns: Vectors) -> Vectors:
-        return np.exp(self.SHARPNESS * (self._vectors @ columns - 1))
+    def _kernel(self, cosines: Vectors) -> Vectors:
+        return np.exp(self.SHARPNESS * (cosines - 1))
 
     def scores(self, vector: Vectors) -> Scores:
-        return self._weights @ self._kernel(vector)
+        return np.vecdot(self._weights, self._kernel(np.vecdot(self._vectors, vector)))

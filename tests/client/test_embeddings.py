@@ -1,4 +1,9 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
+from huggingface_hub import constants
 
 from charter_client.embeddings import load_embedder
 
@@ -43,3 +48,28 @@ def test_an_absent_or_disabled_model_gives_none(embedder, monkeypatch):
     assert load_embedder("nobody/no-such-model") is None
     monkeypatch.setenv("CHARTER_EMBEDDING_MODEL", "")
     assert load_embedder(embedder.model) is None
+
+
+SMALL_STACK = """
+import threading
+from charter_client.catalogue import Catalogue, Scenario
+from tests.client.shop import bundle_of
+
+def route():
+    threading.stack_size(0)
+    scenario = Scenario(key="orders", examples=tuple(f"Where is order {n}?" for n in range(120)))
+    other = Scenario(key="bills", examples=("Send my invoice", "I paid twice"))
+    route = bundle_of(Catalogue(scenarios=(other, scenario))).match(message="Send my invoice")
+    print(route.matching, route.scenarios[0])
+
+threading.stack_size(1 << 20)
+thread = threading.Thread(target=route)
+thread.start()
+thread.join()
+"""
+
+
+def test_a_bundle_is_indexed_on_a_web_servers_small_stack(embedder):
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "2", "HF_HUB_CACHE": constants.HF_HUB_CACHE}
+    said = subprocess.check_output([sys.executable, "-c", SMALL_STACK], env=env, text=True)
+    assert said.split() == ["semantic", "bills"]
