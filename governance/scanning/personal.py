@@ -38,7 +38,7 @@ def _number(pattern: str) -> re.Pattern[str]:
 NUMBERS: list[tuple[str, re.Pattern[str], Callable[[str], bool]]] = [
     (
         "a card number",
-        _number(r"[2-6]\d{3}(?:(?:[ \xa0-]?\d{4}){3}|[ \xa0-]?\d{6}[ \xa0-]?\d{4,5})"),
+        _number(r"[2-6２-６]\d{3}(?:(?:[ .\xa0\u3000-]?\d{4}){3}|[ \xa0-]?\d{6}[ \xa0-]?\d{4,5})"),
         _passes_luhn,
     ),
     (
@@ -52,9 +52,10 @@ NUMBERS: list[tuple[str, re.Pattern[str], Callable[[str], bool]]] = [
     (
         "an identity number",
         re.compile(
-            r"(?i:\bssn|social security|passport|national id|driver'?s licen[cs]e|aadhaar|护照)"
+            r"(?i:\bssn|social security|passport|national id|driver'?s licen[cs]e|aadhaar|护照"
+            r"|\btax id|\bidentity card|\bdni|\bcpf)"
             r"(?i: number| no\.?|号码?)?(?: is|是)?[ :：#]{0,3}"
-            r"(?P<number>[A-Z]{0,2}\d(?:[ -]?\d){5,13})"
+            r"(?P<number>[A-Z]{0,2}\d(?:[ .-]?\d){5,13})"
         ),
         bool,
     ),

@@ -55,6 +55,10 @@ NAMED_VALUE = re.compile(
         (?P<quote>["'`“‘]?)(?P<value>[!#-&(-_a-~]{6,}+)""",
     re.VERBOSE | re.IGNORECASE,
 )
+SHORT_CODE = re.compile(
+    r"(?:\bPIN|(?i:\b(?:pin (?:code|number)|cv[vc]2?|(?:door|alarm) code)))(?: is|:)? "
+    r"(?P<value>\d{3,8})\b(?![ -]digit)"
+)
 PLACEHOLDER = re.compile(
     r"example|your|placeholder|redacted|masked|changeme|dummy|x{5}|\*{3}|\.{3}|^[$%]\(?[a-z_]+\)?%?$"
     r"|^[<{\[]|\$\{|\{\{",
@@ -112,6 +116,8 @@ def _passwords(text: str) -> Iterator[Span]:
         stock = value.lower() in ("pass", "passwd", "password", "pwd", "secret", "token")
         if not (stock or value == match["user"] or PLACEHOLDER.search(value)):
             yield Span(*match.span("value"), "a password in a connection string")
+    for match in SHORT_CODE.finditer(text):
+        yield Span(*match.span("value"), "a PIN or security code")
     for match in NAMED_VALUE.finditer(text):
         value = match["value"] if match["quote"] else match["value"].rstrip(".,;:)*")
         if PLACEHOLDER.search(value) or CODE.fullmatch(value) or NOT_A_VALUE.match(value.lower()):

@@ -62,12 +62,18 @@ records: dict[str, Any] = {
     "OPTIONS": {"location": DATA_DIR / "records", "allow_overwrite": True},
 }
 if env.str("CHARTER_S3_BUCKET", ""):
+    from botocore.config import Config
+
     records = {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {
             "bucket_name": env.str("CHARTER_S3_BUCKET"),
             "endpoint_url": env.str("CHARTER_S3_URL", "") or None,
             "location": env.str("CHARTER_S3_PREFIX", "").strip("/"),
+            # An erasure holds its subject's lock while it writes the ledger.
+            "client_config": Config(
+                connect_timeout=3, read_timeout=10, retries={"max_attempts": 1}
+            ),
         },
     }
 STORAGES = {**global_settings.STORAGES, "records": records}

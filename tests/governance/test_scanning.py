@@ -90,3 +90,18 @@ def test_contact_details_are_personal_but_not_sensitive_numbers(text):
 )
 def test_other_figures_and_addresses_are_not(text):
     assert scan_personal_data(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "secrets"),
+    [("Her PIN is 4821.", ["4821"]), ("CVV 123", ["123"]), ("Ask for the PIN: 4 digits", [])],
+)
+def test_a_short_code_is_a_secret_when_it_is_named(text, secrets):
+    assert find_secrets(text) == secrets
+
+
+@pytest.mark.parametrize(
+    "text", ["4111.1111.1111.1111", "４１１１　１１１１　１１１１　１１１１", "CPF 529.982.247-25"]
+)
+def test_sensitive_numbers_are_found_however_they_are_typed(text):
+    assert len(scan_numbers(text)) == 1
