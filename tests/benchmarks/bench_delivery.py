@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import ExitStack, contextmanager
 
 import psutil
@@ -104,7 +105,11 @@ def assembly(server, admin, agent):
     for _ in range(TURNS):
         agent.post("prompts/large/assemble", json=request)
     used = (cpu_seconds(server.process) - before) / TURNS * 1e3
-    print(f"  The server spends {used:.2f} ms of CPU on a turn, assembly and its trace included")
+    before = time.process_time()
+    for _ in range(TURNS):
+        bundle.assemble(**request)
+    own = (time.process_time() - before) / TURNS * 1e3
+    print(f"  CPU for a turn: {own:.2f} ms in the client; {used:.2f} ms in the server, traced")
 
 
 def main():

@@ -69,6 +69,10 @@ def test_the_whole_pack_opens_a_change_that_passes_review(flow, author):
     assert "already has every starter rule" in author.get(STARTER).text
 
 
+def test_a_deferred_starter_rule_is_not_shown_as_resident(flow, author):
+    assert author.get(STARTER).text.count("sent only for the final answer") == 1
+
+
 def test_choosing_no_starter_rule_opens_nothing(flow, author):
     assert "Choose at least one rule." in author.post(STARTER, {}).text
     assert not flow.prompt.changes.exists()

@@ -68,6 +68,7 @@ def test_an_author_saves_a_sample_with_the_rules_that_it_loaded(flow, author, te
 
 
 def test_the_change_page_leads_here(flow, author):
+    flow.ship(add("emoji"))
     change = flow.propose(add("tone"))
     page = author.get(reverse("change", args=[change["id"]]))
     assert f"{URL}?version=change-{change['id']}" in page.text
