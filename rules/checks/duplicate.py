@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from charter_client.catalogue import Rule
@@ -11,12 +10,12 @@ from rules.checks.finding import Finding
 from rules.checks.language.directives import directives
 from rules.checks.language.index import Index
 from rules.checks.language.opposition import opposition
+from rules.checks.language.remembering import remembered
 from rules.checks.language.sentences import sentences
 from rules.checks.language.vocabulary import WORD, likeness, stem_set
 from rules.checks.pairs import Together
 from rules.checks.reporting import WARNING, report
 from rules.checks.scope import Scope
-from rules.formats.limits import MAX_RULES
 
 FEWEST_TERMS = 5
 """A shorter sentence, such as `See below`, counts only where it is the whole rule."""
@@ -64,7 +63,7 @@ def check(scope: Scope) -> Iterator[Finding]:
             yield _finding("These two rules say nearly the same.", [x, y], [a.text, b.text])
 
 
-@lru_cache(maxsize=MAX_RULES)
+@remembered
 def _statements(body: str) -> tuple[Statement, ...]:
     found = []
     for sentence in (prose := sentences(body)):

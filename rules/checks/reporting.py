@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
+from governance.caching import MILLION, cache_up_to, size_of_texts
 from governance.scanning.personal import scan_personal_data
 from governance.scanning.secrets import mask
 from governance.scanning.spans import MASK, hide
@@ -38,7 +38,7 @@ def report(
 
 
 # Cached, like `excerpt`, because one long rule can be party to many findings.
-@lru_cache(maxsize=256)
+@cache_up_to(MILLION, size_of_texts)
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
@@ -48,7 +48,7 @@ def conceal(text: str) -> str:
     return hide(masked, scan_personal_data(masked))
 
 
-@lru_cache(maxsize=256)
+@cache_up_to(MILLION, size_of_texts)
 def excerpt(text: str) -> str:
     """The text on one line, masked before it is cut so that no part of a secret is left."""
     line = " ".join(conceal(text).split())

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
-from functools import lru_cache
 
 import re2
 
@@ -21,6 +20,7 @@ from charter_client.catalogue import (
     Tool,
 )
 from charter_client.tools import LOAD_SPEC, LOOK_UP_FACTS
+from governance.caching import MILLION, cache_up_to, size_of_texts
 from rules.checks.finding import Finding
 from rules.checks.reporting import ERROR, WARNING, report
 from rules.checks.scope import Scope
@@ -130,7 +130,7 @@ def _catalogue_faults(catalogue: Catalogue) -> Iterator[Fault]:
         yield ERROR, message, "Give pools and max_iterations the same length, of at least one."
 
 
-@lru_cache(maxsize=8192)
+@cache_up_to(2 * MILLION, size_of_texts)
 def _pattern_problem(pattern: str) -> str:
     options = re2.Options()
     options.case_sensitive = False
@@ -144,7 +144,7 @@ def _pattern_problem(pattern: str) -> str:
     return ""
 
 
-@lru_cache(maxsize=1024)
+@cache_up_to(2 * MILLION, size_of_texts)
 def _schema_problem(source: str) -> str:
     # Imported late: it is slow to load, and a prompt in a plain file has no tools.
     from jsonschema import Draft202012Validator, SchemaError

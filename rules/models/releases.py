@@ -1,12 +1,12 @@
 import json
 from datetime import datetime
-from functools import lru_cache
 
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from charter_client.catalogue import Catalogue
+from governance.caching import MILLION, cache_up_to
 from rules.models.fields import MaskedText
 from rules.models.prompts import PromptPart
 
@@ -41,7 +41,7 @@ class Release(PromptPart):
 
     @property
     def catalogue(self) -> Catalogue:
-        return _catalogue(self.pk, self.purged_at or self.created_at)
+        return _catalogue(self.pk, self.purged_at or self.created_at)[0]
 
 
 class ReleaseContent(models.Model):
@@ -58,10 +58,11 @@ class ReleaseContent(models.Model):
         return f"Content of {self.release}"
 
 
-@lru_cache(maxsize=32)
-def _catalogue(release_id: int, written_at: datetime) -> Catalogue:
+@cache_up_to(50 * MILLION, lambda stored, *_: stored[1])
+def _catalogue(release_id: int, written_at: datetime) -> tuple[Catalogue, int]:
+    """With its length as JSON."""
     text = ReleaseContent.objects.values_list("catalogue", flat=True).get(pk=release_id)
-    return Catalogue.from_data(json.loads(text))
+    return Catalogue.from_data(json.loads(text)), len(text)
 
 
 class Environment(PromptPart):

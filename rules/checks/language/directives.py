@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from charter_client.catalogue import Rule
 from rules.checks.language.clauses import Clause, Force, clauses, normalise, split_label
 from rules.checks.language.qualities import qualities
 from rules.checks.language.quantities import Quantity, numbered, quantities
+from rules.checks.language.remembering import remembered
 from rules.checks.language.sentences import Sentence, sentences
 from rules.checks.language.vocabulary import (
     GENERAL_HEADINGS,
@@ -20,7 +20,6 @@ from rules.checks.language.vocabulary import (
     stem_set,
     stems,
 )
-from rules.formats.limits import MAX_RULES
 from rules.formats.naming import heading_of
 
 Stems = frozenset[str]
@@ -143,7 +142,7 @@ def directives(rule: Rule) -> tuple[Directive, ...]:
     return _directives(rule.body, rule.title)
 
 
-@lru_cache(maxsize=MAX_RULES)
+@remembered
 def _directives(body: str, title: str) -> tuple[Directive, ...]:
     # Only the first rule under a heading has it in its body.
     heading = heading_of(title)

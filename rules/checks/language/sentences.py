@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from governance.scanning.secrets import mask
-from rules.formats.limits import MAX_RULES
+from rules.checks.language.remembering import remembered
 from rules.formats.tags import TAG
 
 NOT_PROSE = re.compile(
@@ -43,13 +42,13 @@ class Sentence:
     """The previous sentence of its paragraph."""
 
 
-@lru_cache(maxsize=MAX_RULES)
+@remembered
 def prose(body: str) -> str:
     """Secrets are masked here, while the words that give them away still stand beside them."""
     return NOT_PROSE.sub("\n", mask(body))
 
 
-@lru_cache(maxsize=MAX_RULES)
+@remembered
 def sentences(body: str) -> tuple[Sentence, ...]:
     found = []
     heading = lead_in = branch = ""
