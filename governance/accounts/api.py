@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from governance.accounts import members, tokens
+from governance.api.fields import BoundedList
 from governance.api.views import Endpoints
 from governance.models import Member, Token
 from governance.models.tokens import digest
@@ -27,7 +28,7 @@ class DeactivationSerializer(serializers.Serializer):
 
 def names() -> serializers.ListField:
     name = serializers.CharField(max_length=200)
-    return serializers.ListField(child=name, max_length=200, required=False)
+    return BoundedList(child=name, max_length=200, required=False)
 
 
 class TokenSerializer(serializers.ModelSerializer):

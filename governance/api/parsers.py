@@ -1,10 +1,20 @@
+import re
 from collections.abc import Mapping
+from io import BytesIO
 from typing import IO, Any
 
 from rest_framework.exceptions import ParseError
 from rest_framework.parsers import JSONParser
 
+from governance.errors import TooLargeError
+
 MAX_NESTING = 64
+MAX_VALUES = 1_000_000
+MARKS = b",[{"
+"""Outside strings, one of these comes before each item of a list or an object."""
+TOO_MANY_VALUES = re.compile(
+    rb"""(?: (?: [^",[{]++ | "(?:[^"\\]++|\\.)*+" )*+ [,[{] ){%d}+""" % (MAX_VALUES + 1), re.VERBOSE
+)
 
 
 class StrictJSONParser(JSONParser):
@@ -16,8 +26,12 @@ class StrictJSONParser(JSONParser):
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
+        body = stream.read()
+        # Before parsing: 32 MB of empty objects would take a gigabyte.
+        if sum(map(body.count, MARKS)) > MAX_VALUES and TOO_MANY_VALUES.match(body):
+            raise TooLargeError(f"JSON may hold {MAX_VALUES:,} values at most.")
         try:
-            data = super().parse(stream, media_type, parser_context)
+            data = super().parse(BytesIO(body), media_type, parser_context)
             _check(data, MAX_NESTING)
         except RecursionError:
             raise ParseError(f"JSON may nest {MAX_NESTING} levels at most.") from None

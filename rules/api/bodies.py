@@ -3,10 +3,13 @@
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from governance.api.fields import BoundedList
 from rules.catalogue.shapes import MAX_BUDGET, EditSerializer, StrictSerializer, number, text
+from rules.formats.limits import MAX_RULES
 from rules.models import Rule
 
 MAX_NUMBER = 2**31 - 1
+MAX_EDITS = 50_000
 
 
 def reason_field() -> serializers.CharField:
@@ -14,7 +17,7 @@ def reason_field() -> serializers.CharField:
 
 
 @extend_schema_field(EditSerializer(many=True))
-class EditsField(serializers.ListField):
+class EditsField(BoundedList):
     child = serializers.DictField()
 
 
@@ -27,9 +30,9 @@ class ImportSerializer(serializers.Serializer):
 
 
 class PushedCatalogueSerializer(serializers.Serializer):
-    rules = serializers.ListField(child=serializers.DictField())
-    scenarios = serializers.ListField(child=serializers.DictField())
-    tools = serializers.ListField(child=serializers.DictField())
+    rules = BoundedList(child=serializers.DictField(), max_length=MAX_RULES)
+    scenarios = BoundedList(child=serializers.DictField(), max_length=MAX_RULES)
+    tools = BoundedList(child=serializers.DictField(), max_length=MAX_RULES)
     settings = serializers.DictField()
 
 
@@ -53,12 +56,12 @@ class AnswersSerializer(StrictSerializer):
 class NewChangeSerializer(serializers.Serializer):
     title = serializers.CharField(max_length=200)
     answers = AnswersSerializer(required=False, allow_null=True)
-    edits = EditsField()
+    edits = EditsField(max_length=MAX_EDITS)
 
 
 class ChangeUpdateSerializer(NewChangeSerializer):
     title = serializers.CharField(max_length=200, required=False)
-    edits = EditsField(required=False)
+    edits = EditsField(max_length=MAX_EDITS, required=False)
 
 
 class RevisionSerializer(serializers.Serializer):

@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from charter_client.catalogue import LAYERS, PHASES, PRIORITIES
+from governance.api.fields import BoundedList
 from rules.catalogue.names import validate_name, validate_tool_name, validate_variable_name
 
 MAX_LIST = 1_000
@@ -17,7 +18,7 @@ def text(limit: int | None, **options: Any) -> serializers.CharField:
 
 def texts(limit: int, **options: Any) -> serializers.ListField:
     child = serializers.CharField(max_length=limit, trim_whitespace=False, **options)
-    return serializers.ListField(child=child, max_length=MAX_LIST, required=False)
+    return BoundedList(child=child, max_length=MAX_LIST, required=False)
 
 
 def number(least: int, most: int) -> serializers.IntegerField:
@@ -104,12 +105,10 @@ class SettingsSerializer(StrictSerializer):
     print_tags = serializers.BooleanField(required=False)
     variables = texts(80, validators=[validate_variable_name])
     turn_variables = texts(80, validators=[validate_variable_name])
-    pools = serializers.ListField(
+    pools = BoundedList(
         child=serializers.CharField(max_length=80), min_length=3, max_length=3, required=False
     )
-    max_iterations = serializers.ListField(
-        child=number(1, 100), min_length=3, max_length=3, required=False
-    )
+    max_iterations = BoundedList(child=number(1, 100), min_length=3, max_length=3, required=False)
     opening = white_space()
     ending = white_space()
 

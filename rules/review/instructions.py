@@ -7,8 +7,9 @@ from rest_framework.exceptions import ValidationError
 
 from charter_client.catalogue import DEFAULT_LAYERS, SAFETY, Catalogue, Rule
 from governance.api.problems import describe
-from governance.errors import ConflictError, InvalidError
+from governance.errors import ConflictError, InvalidError, TooLargeError
 from rules.catalogue.shapes import EditListSerializer
+from rules.formats.limits import MAX_RULES
 from rules.review.edits import KINDS, Edit, Entries, Setting, entries, from_entries
 
 Instruction = Mapping[str, Any]
@@ -16,6 +17,7 @@ STEWARDSHIP = ("owner", "review_on")
 
 
 def follow(catalogue: Catalogue, instructions: Sequence[Instruction]) -> Catalogue:
+    _refuse_growth_past_limit(catalogue, instructions)
     values = entries(catalogue)
     last_position = max((rule.position for rule in catalogue.rules), default=0)
     for number, instruction in enumerate(_validated(instructions), start=1):
@@ -43,6 +45,13 @@ def as_instruction(edit: Edit) -> dict[str, Any]:
     if edit.kind == "settings":
         return {"op": "edit", "settings": {edit.key: edit.after.value}}
     return {"op": edit.op, edit.kind: {"key": edit.key, **edit.altered}}
+
+
+def _refuse_growth_past_limit(catalogue: Catalogue, instructions: Sequence[Instruction]) -> None:
+    """Before they are validated, which for so many takes seconds."""
+    ops = [instruction.get("op") for instruction in instructions if "rule" in instruction]
+    if len(catalogue.rules) + ops.count("add") - ops.count("retire") > MAX_RULES:
+        raise TooLargeError(f"A prompt holds {MAX_RULES:,} rules at most.")
 
 
 def _validated(instructions: Sequence[Instruction]) -> list[dict[str, Any]]:

@@ -1,0 +1,12 @@
+from typing import Any
+
+from rest_framework import serializers
+
+
+class BoundedList(serializers.ListField):
+    """Refuses a list over `max_length` at once. DRF would validate every item first."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, list) and self.max_length and len(data) > self.max_length:
+            self.fail("max_length", max_length=self.max_length)
+        return super().to_internal_value(data)
