@@ -1,6 +1,8 @@
 """The web server."""
 
+import gc
 import signal
+import sys
 from functools import partial
 from importlib import import_module
 from multiprocessing.connection import Connection
@@ -15,6 +17,10 @@ from governance.server.processes import GRACE_SECONDS, follow_parent
 
 # One thread is fastest, but lets a slow page hold up bundle reads.
 BLOCKING_THREADS = 4
+# A bundle read takes the GIL several times, and beside a busy thread waits this long for each.
+SWITCH_SECONDS = 0.001
+# At the default of 700, collecting garbage takes half the time of reading a large catalogue.
+OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 
 def serve_web(address: str, port: int, workers: int, prepared: Connection) -> None:
@@ -42,5 +48,9 @@ def _load_application(prepared: Connection) -> Any:
 
     # Now, so that the first request does not pay for it.
     import_module(settings.ROOT_URLCONF)
+    # A full collection stops every thread, and would spend most of its time on what was imported.
+    gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(SWITCH_SECONDS)
     prepared.poll(None)
     return application
