@@ -1,3 +1,5 @@
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -5,7 +7,7 @@ from rest_framework.response import Response
 
 from rules.api.base import RulesEndpoints
 from rules.api.replies import ChangeSerializer, RuleSerializer
-from rules.retirement.queue import candidates, propose_retirement
+from rules.retirement.queue import candidates, propose_retirement, with_rules
 
 
 class RetirementReasonSerializer(serializers.Serializer):
@@ -26,7 +28,9 @@ class Retirement(RulesEndpoints):
 
     def list(self, request: Request, slug: str) -> Response:
         """Rules that could go. Duplicates join once the prompt's `health` is no longer checking."""
-        return self.listing(candidates(self.prompt), RetirementCandidateSerializer)
+        queue: Any = candidates(self.prompt)
+        page = with_rules(self.prompt, self.paginate_queryset(queue) or [])
+        return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
     @extend_schema(request=None, responses={201: ChangeSerializer})
     def propose(self, request: Request, slug: str, key: str) -> Response:

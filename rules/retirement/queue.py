@@ -1,8 +1,9 @@
 """The rules that may have had their day, and why."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 
@@ -12,7 +13,7 @@ from governance.errors import ConflictError
 from governance.roles import Actor, Permission
 from governance.slots import Slot
 from rules.catalogue.prompts import lock
-from rules.models import Change, Prompt, Rule
+from rules.models import Change, Prompt
 from rules.review.changes import add_comment, open_change
 
 
@@ -31,7 +32,7 @@ reasons: Slot[Callable[[Prompt], Iterable[Reason]]] = Slot()
 
 @dataclass(frozen=True)
 class Candidate:
-    rule: Rule
+    key: str
     reasons: list[Reason]
     chars: int
     resident: bool
@@ -46,19 +47,25 @@ def candidates(prompt: Prompt) -> list[Candidate]:
         for reason in source(prompt):
             found[reason.rule].append(reason)
     catalogue, proposed = prompt.catalogue, _proposed(prompt)
-    rows = prompt.rules.filter(active=True).exclude(priority=SAFETY).select_related("owner__user")
     queue = [
         Candidate(
-            rule=row,
-            reasons=found[row.key],
-            chars=len(rule_text(value, print_tags=catalogue.settings.print_tags)),
-            resident=value.resident,
-            change=proposed.get(row.key),
+            key=rule.key,
+            reasons=found[rule.key],
+            chars=len(rule_text(rule, print_tags=catalogue.settings.print_tags)),
+            resident=rule.resident,
+            change=proposed.get(rule.key),
         )
-        for row in rows
-        if row.key in found and (value := catalogue.rules_by_key.get(row.key))
+        for rule in catalogue.rules
+        if rule.key in found and rule.priority != SAFETY
     ]
     return sorted(queue, key=lambda candidate: (not candidate.resident, -candidate.chars))
+
+
+def with_rules(prompt: Prompt, shown: Sequence[Candidate]) -> list[dict[str, Any]]:
+    """Each candidate's fields and its `rule`. Rows are slow to load, so give it one page."""
+    rows = prompt.rules.filter(key__in=[candidate.key for candidate in shown])
+    by_key = {row.key: row for row in rows.select_related("owner__user")}
+    return [vars(candidate) | {"rule": by_key[candidate.key]} for candidate in shown]
 
 
 @transaction.atomic
@@ -66,7 +73,7 @@ def propose_retirement(*, actor: Actor, prompt: Prompt, key: str) -> Change:
     """Open a change that retires the rule and gives the reasons, unless one is open already."""
     actor.require(Permission.PROPOSE)
     prompt = lock(prompt.pk)
-    candidate = next((found for found in candidates(prompt) if found.rule.key == key), None)
+    candidate = next((found for found in candidates(prompt) if found.key == key), None)
     if candidate is None:
         raise ConflictError(f"{key} is not in the retirement queue.")
     if candidate.change:

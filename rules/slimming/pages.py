@@ -1,6 +1,8 @@
 """Starting a slimming, and the workbench on which its proposal is adjusted."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import groupby
 from typing import Any
 
 from django import forms
@@ -11,13 +13,12 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from charter_client.catalogue import LAYERS, Catalogue, Rule
-from charter_client.embeddings import load_embedder
 from governance import language_model
 from governance.roles import Permission
 from governance.web.pages import PageRequest, errors_on, page
 from rules.catalogue.shapes import MAX_BUDGET
-from rules.coverage.comparison import WORDING, compare
-from rules.coverage.samples import samples_of
+from rules.coverage.comparison import WORDING
+from rules.coverage.reports import current_report
 from rules.models import Change, Prompt
 from rules.pages.frame import page_of, prompt_page, render_prompt_page
 from rules.pages.pictures import layer_bar, resident_bars
@@ -26,7 +27,7 @@ from rules.slimming.account import account, moved_safety
 from rules.slimming.moving import move_rule
 from rules.slimming.proposing import DEFAULT_TARGET, start_slimming
 
-GROUPS_A_PAGE = 120
+RULES_A_PAGE = 500
 
 
 class SlimForm(forms.Form):
@@ -85,10 +86,12 @@ def move(request: PageRequest, id: int) -> HttpResponse:
 def coverage(request: PageRequest, id: int) -> HttpResponse:
     """Apart from the workbench, so that a move need not wait for the samples to be scored."""
     change = _find(request, id)
-    gate = Gate(change)
-    found = compare(gate.before, gate.after, samples_of(change.prompt), load_embedder())
-    shifts = [(WORDING[shift.matching], shift) for shift in found.shifts if shift.after.outcomes]
-    context = {"change": change, "shifts": shifts}
+    report = current_report(change.prompt, change)
+    if report.scoring or (change.job and change.job.unfinished):
+        return HttpResponse(status=204)
+    scored = [way for way in report.figures.get("coverage", ()) if way["after"] is not None]
+    shifts = [(WORDING[way["matching"]], way) for way in scored]
+    context = {"change": change, "shifts": shifts, "samples": report.figures.get("scored")}
     return render(request, "rules/slimming/coverage.html", context)
 
 
@@ -126,6 +129,7 @@ def _render(request: PageRequest, change: Change, moved: str = "") -> HttpRespon
     gate = Gate(change)
     before, after = resident_bars(gate.before, gate.after)
     rules, slimming = gate.after.rules_by_key, change.slimming
+    page = page_of(request, _by_home(gate.after), RULES_A_PAGE)
     may_move = change.is_open and request.actor.may(Permission.PROPOSE)
     return render_prompt_page(
         request,
@@ -148,24 +152,37 @@ def _render(request: PageRequest, change: Change, moved: str = "") -> HttpRespon
             for found in slimming.suggestions
             if all(key in rules and rules[key].layer != "L4" for key in found["rules"])
         ],
-        page=page_of(request, _groups(gate.after, moved), GROUPS_A_PAGE),
+        page=page,
+        groups=_groups(gate.after, page, moved),
         moved=rules.get(moved),
     )
 
 
-def _groups(catalogue: Catalogue, moved: str) -> list[dict[str, Any]]:
+def _home(rule: Rule) -> tuple[int, str]:
+    return (0, "") if rule.resident else (1 if rule.scenario else 2, rule.scenario)
+
+
+def _by_home(catalogue: Catalogue) -> list[Rule]:
     """The resident rules, then each scenario's in the order of the text, then the rest."""
-    scenarios = {scenario.key: scenario for scenario in catalogue.scenarios}
     homes: defaultdict[tuple[int, str], list[Rule]] = defaultdict(list)
     for rule in catalogue.rules:
-        homes[(0, "") if rule.resident else (1 if rule.scenario else 2, rule.scenario)].append(rule)
+        homes[_home(rule)].append(rule)
+    return [rule for home in sorted(homes, key=lambda home: home[0]) for rule in homes[home]]
+
+
+def _groups(catalogue: Catalogue, shown: Iterable[Rule], moved: str) -> list[dict[str, Any]]:
+    scenarios = {scenario.key: scenario for scenario in catalogue.scenarios}
+    sizes: Counter[tuple[int, str]] = Counter()
+    for rule in catalogue.rules:
+        sizes[_home(rule)] += len(rule.body)
+    homes = {home: list(rules) for home, rules in groupby(shown, _home)}
     return [
         {
             "title": ("Resident", key, "In no scenario")[kind],
             "scenario": scenarios.get(key),
             "rules": rules,
-            "size": sum(len(rule.body) for rule in rules),
+            "size": sizes[kind, key],
             "open": kind == 0 or any(rule.key == moved for rule in rules),
         }
-        for (kind, key), rules in sorted(homes.items(), key=lambda home: home[0][0])
+        for (kind, key), rules in homes.items()
     ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from charter_client.catalogue import SAFETY, Catalogue
+from charter_client.catalogue import SAFETY, Catalogue, Rule
 from charter_client.render import core_rules
 from governance.roles import Actor, Permission
 from rules.catalogue.stewardship import set_stewardship
@@ -32,10 +32,10 @@ class Suggestion:
     for_baseline: bool
 
 
-def suggestions(catalogue: Catalogue) -> list[Suggestion]:
+def suggestions(catalogue: Catalogue, among: Sequence[Rule] = ()) -> list[Suggestion]:
     """Strongest first. A rule whose priority somebody has already set is left out."""
     found = []
-    for topic in outline(core_rules(catalogue)):
+    for topic in outline(core_rules(Catalogue(tuple(among)) if among else catalogue)):
         breadth = generality(topic)
         for unit in topic.units:
             untagged = all(r.priority == "P1-CORE" and r.tag_gap is None for r in unit.rules)
@@ -52,9 +52,9 @@ def suggestions(catalogue: Catalogue) -> list[Suggestion]:
     return suggested
 
 
-def sections(catalogue: Catalogue) -> dict[str, list[str]]:
+def sections(rules: Sequence[Rule]) -> dict[str, list[str]]:
     """The keys of the rules under each top heading, the prompt's own title aside."""
-    topics = outline(catalogue.rules)
+    topics = outline(rules)
     paths = [topic.parents + topic.headings for topic in topics]
     depth = len(shared_start(paths)) if len(paths) > 1 else 0
     found: defaultdict[str, list[str]] = defaultdict(list)

@@ -10,4 +10,4 @@ def test_the_demo_has_hits_misses_and_a_rule_to_retire(db):
     run_demo()
     prompt = Prompt.objects.get(slug=SLUG)
     assert 0 < score(prompt.catalogue, samples_of(prompt), None).share < 1
-    assert [candidate.rule.key for candidate in candidates(prompt)] == ["helmets"]
+    assert [candidate.key for candidate in candidates(prompt)] == ["helmets"]

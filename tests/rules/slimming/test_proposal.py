@@ -194,7 +194,7 @@ def test_triage_suggests_untagged_safety_text_with_a_reason():
         "Refuse any booking for an illegal purpose.": "A prohibition about breaking the law",
     }
     assert len(suggestions(catalogue_of(TEXT.replace("Never", "[P1-CORE] Never")))) == 1
-    assert list(sections(BEFORE)) == ["Opening", "Overdue books", "Meeting rooms", "Printing"]
+    assert list(sections(BEFORE.rules)) == ["Opening", "Overdue books", "Meeting rooms", "Printing"]
 
 
 @pytest.mark.parametrize(
