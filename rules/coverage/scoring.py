@@ -1,9 +1,10 @@
 """Whether the rules that sample requests need are there when they are needed. Pure."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import fmean
 from typing import cast
@@ -11,14 +12,16 @@ from typing import cast
 import numpy as np
 
 from charter_client.assembly import Assembler
-from charter_client.catalogue import Catalogue
+from charter_client.bundle_format import canonical
+from charter_client.catalogue import Catalogue, Rule
 from charter_client.dispatch import Dispatch
 from charter_client.embeddings import MAX_CHARS, Embedder, Vectors
 from charter_client.ranking import Ranker
-from charter_client.render import resident_text
+from charter_client.render import deferred, resident_text
 from charter_client.request import Memory, Request
 from charter_client.route import Router
 from charter_client.turn_budget import loads_with_scenario
+from governance.caching import ENTRY_CHARS, MILLION, cache_up_to
 
 REMEMBERED_VECTORS = 10_000
 SHORTEST_QUOTATION = 25
@@ -68,6 +71,26 @@ def score(catalogue: Catalogue, samples: Sequence[Sample], embedder: Embedder | 
 
     A sample is left out if it also serves as a trigger, or none of its rules is in a bundle.
     """
+    if not samples:
+        return Coverage()
+    named = {key for sample in samples for key in sample.rules}
+    # Most changes touch only resident text that steers nothing, and so find their scores cached.
+    rules = tuple(rule for rule in catalogue.rules if rule.key in named or _steers(rule))
+    return _score(canonical(replace(catalogue, rules=rules).to_data()), tuple(samples), embedder)
+
+
+def _steers(rule: Rule) -> bool:
+    """Whether it can be matched, or take room in a turn."""
+    return not rule.resident or deferred(rule) or bool(rule.triggers or rule.examples)
+
+
+def _size(_: Coverage, content: bytes, samples: Sequence[Sample], embedder: object) -> int:
+    return len(content) + sum(ENTRY_CHARS + len(sample.message) for sample in samples)
+
+
+@cache_up_to(30 * MILLION, _size)
+def _score(content: bytes, samples: Sequence[Sample], embedder: Embedder | None) -> Coverage:
+    catalogue = Catalogue.from_data(json.loads(content))
     sizes = {rule.key: len(rule.body) for rule in catalogue.rules if rule.layer != "L4"}
     samples = [s for s in held_out(samples, catalogue) if any(key in sizes for key in s.rules)]
     if not samples:

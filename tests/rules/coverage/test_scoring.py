@@ -124,3 +124,12 @@ def test_caching_is_counted_on_both_sides(monolith, slim, loaded, costs):
     result = savings(load, Model(min_tokens=1024, write=1.25, read=0.1), price=2, hit_rate=0.9)
     assert (result.cost_before, result.cost_after) == costs
     assert result.costs_more == (costs[1] > costs[0])
+
+
+def test_a_score_is_kept_until_something_that_bears_on_it_changes():
+    samples = [sample("My dog", "pets")]
+    kept = score(SHOP, samples, None)
+    reworded = replace(SHOP, rules=(replace(TONE, body="Be curt."), *SHOP.rules[1:]))
+    assert score(reworded, samples, None) is kept
+    untriggered = replace(SHOP, rules=(*SHOP.rules[:3], replace(PETS, triggers=("cat",))))
+    assert (kept.share, score(untriggered, samples, None).share) == (1, 0)
