@@ -4,6 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from governance.api.fields import BoundedList
 from memory.admission import BELONGS, KINDS
 from memory.models import File
 from memory.questions import ANSWERS
@@ -25,7 +26,7 @@ class Origin(serializers.Serializer):
 class MemoryWrite(Origin):
     body = Text()
     summary = Text(required=False, allow_null=True)
-    aliases = serializers.ListField(child=Text(), required=False, allow_null=True, max_length=100)
+    aliases = BoundedList(child=Text(), required=False, allow_null=True, max_length=100)
     version = serializers.IntegerField(
         required=False, allow_null=True, min_value=0, max_value=2**62
     )
@@ -72,7 +73,7 @@ class Said(serializers.Serializer):
 
 
 class Transcript(serializers.Serializer):
-    messages = serializers.ListField(child=Said(), min_length=1, max_length=2_000)
+    messages = BoundedList(child=Said(), min_length=1, max_length=2_000)
 
 
 class ProposedFact(serializers.Serializer):

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from charter_client import Assembly, Bundle, Memory, RequestError
 from charter_client.catalogue import PHASES
 from charter_client.providers.requests import BUILDERS
+from governance.api.fields import BoundedList
 from governance.api.views import Endpoint
 from governance.errors import InvalidError, NotFoundError
 from governance.roles import Actor, Permission
@@ -29,7 +30,7 @@ TRACE_HEADER = "Charter-Trace-Id"
 
 def messages() -> serializers.ListField:
     child = serializers.DictField()
-    return serializers.ListField(child=child, max_length=MAX_MESSAGES, required=False)
+    return BoundedList(child=child, max_length=MAX_MESSAGES, required=False)
 
 
 class TurnSerializer(StrictSerializer):

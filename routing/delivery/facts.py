@@ -1,7 +1,6 @@
 """Looking up a release's L4 facts, which no bundle holds."""
 
 from datetime import datetime
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from django.utils import timezone
@@ -14,6 +13,7 @@ from charter_client.catalogue import Rule
 from charter_client.embeddings import load_embedder
 from governance.api.pagination import Pages
 from governance.api.views import Endpoint
+from governance.caching import MILLION, cache_up_to
 from governance.errors import InvalidError
 from governance.roles import Permission
 from routing.delivery.bundle import WHICH_RELEASE
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 MAX_QUERY = 2_000
 
 
-@lru_cache(maxsize=32)
+@cache_up_to(10 * MILLION, lambda index, *_: index.chars)
 def _index(release: Release, created_at: datetime, embedder: "Embedder | None") -> FactIndex:
     return FactIndex(release.catalogue, embedder)
 

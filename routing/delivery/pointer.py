@@ -2,12 +2,12 @@
 
 import json
 from dataclasses import dataclass
-from functools import lru_cache
 
 from django.db import connection
 
 from charter_client import Bundle
 from governance.api.authentication import identify
+from governance.caching import MILLION, cache_up_to
 from governance.errors import InvalidError, NotFoundError
 from governance.roles import Actor
 from rules.models import Environment, ReleaseContent
@@ -30,6 +30,8 @@ BY_NUMBER = (
     OF_PROMPT.format(join="") + "AND found.number = %(number)s AND found.withdrawn_at IS NULL"
 )
 FOR_MEMBER = "SELECT ({}) FROM governance_member member WHERE member.id = %(member)s"
+INDEX_CHARS = 100_000
+"""What the index of even a small bundle counts for in the cache."""
 
 
 @dataclass(frozen=True)
@@ -105,17 +107,17 @@ def _reaches(actor: Actor, wanted: Wanted, pointer: Pointer) -> bool:
     return once_live.filter(name__in=actor.environments).exists()
 
 
-@lru_cache(maxsize=128)
+@cache_up_to(50 * MILLION, lambda content, _: len(content))
 def bundle_bytes(pointer: Pointer) -> bytes:
     content = ReleaseContent.objects.values_list("bundle", flat=True)
     return content.get(pk=pointer.release_id).encode()
 
 
-@lru_cache(maxsize=128)
+@cache_up_to(50 * MILLION, lambda content, _: len(content))
 def resident_bytes(pointer: Pointer) -> bytes:
     return json.loads(bundle_bytes(pointer))["resident"]["text"].encode()
 
 
-@lru_cache(maxsize=32)
+@cache_up_to(30 * MILLION, lambda _, pointer: INDEX_CHARS + len(bundle_bytes(pointer)))
 def bundle_at(pointer: Pointer) -> Bundle:
     return Bundle(json.loads(bundle_bytes(pointer)))

@@ -6,6 +6,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from governance.api.fields import BoundedList
 from governance.api.problems import describe
 from rules.cases.assertions import KINDS, Assertion, InvalidAssertionError, validate
 from rules.catalogue.shapes import StrictSerializer, text, texts
@@ -37,7 +38,7 @@ class CaseFieldsSerializer(StrictSerializer):
     sources = texts(80)
     variables = serializers.DictField(required=False)
     rules = texts(80)
-    assertions = serializers.ListField(
+    assertions = BoundedList(
         child=AssertionSerializer(),
         source="assertion_data",
         max_length=MAX_ASSERTIONS,

@@ -19,6 +19,7 @@ class FactIndex:
     def __init__(self, catalogue: Catalogue, embedder: "Embedder | None") -> None:
         facts = [rule for rule in catalogue.rules if rule.layer == "L4"]
         texts = [f"{fact.title} {fact.body}" for fact in facts]
+        self.chars = sum(map(len, texts))
         self._facts = facts
         self._words = BM25(terms(f"{f.key} {text}") for f, text in zip(facts, texts, strict=True))
         self._embedder = embedder
