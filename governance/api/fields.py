@@ -10,3 +10,13 @@ class BoundedList(serializers.ListField):
         if isinstance(data, list) and self.max_length and len(data) > self.max_length:
             self.fail("max_length", max_length=self.max_length)
         return super().to_internal_value(data)
+
+
+class BoundedText(serializers.CharField):
+    """Likewise for text, each character of which DRF would look at in Python."""
+
+    def to_internal_value(self, data: Any) -> str:
+        text = super().to_internal_value(data)
+        if self.max_length and len(text) > self.max_length:
+            self.fail("max_length", max_length=self.max_length)
+        return text

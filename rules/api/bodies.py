@@ -3,9 +3,10 @@
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from governance.api.fields import BoundedList
+from governance.api.fields import BoundedList, BoundedText
+from rules.catalogue.names import validate_name
 from rules.catalogue.shapes import MAX_BUDGET, EditSerializer, StrictSerializer, number, text
-from rules.formats.limits import MAX_RULES
+from rules.formats.limits import MAX_KEY_CHARS, MAX_RULES
 from rules.models import Rule
 
 MAX_NUMBER = 2**31 - 1
@@ -22,7 +23,9 @@ class EditsField(BoundedList):
 
 
 class NewPromptSerializer(serializers.Serializer):
-    slug = serializers.CharField()
+    slug = BoundedText(
+        max_length=MAX_KEY_CHARS, error_messages={"max_length": str(validate_name.message)}
+    )
 
 
 class ImportSerializer(serializers.Serializer):

@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from charter_client.catalogue import LAYERS, PHASES, PRIORITIES
-from governance.api.fields import BoundedList
+from governance.api.fields import BoundedList, BoundedText
 from rules.catalogue.names import validate_name, validate_tool_name, validate_variable_name
 
 MAX_LIST = 1_000
@@ -13,7 +13,7 @@ MAX_BUDGET = 100_000_000
 
 
 def text(limit: int | None, **options: Any) -> serializers.CharField:
-    return serializers.CharField(max_length=limit, allow_blank=True, required=False, **options)
+    return BoundedText(max_length=limit, allow_blank=True, required=False, **options)
 
 
 def texts(limit: int, **options: Any) -> serializers.ListField:

@@ -6,7 +6,7 @@ from io import BytesIO
 import pytest
 from rest_framework import serializers
 
-from governance.api.fields import BoundedList
+from governance.api.fields import BoundedList, BoundedText
 from governance.api.parsers import MAX_VALUES, StrictJSONParser
 from governance.errors import TooLargeError
 
@@ -31,3 +31,11 @@ def test_a_long_list_is_refused_for_its_length_without_reading_its_items():
     assert field.run_validation(["1", 2]) == [1, 2]
     with pytest.raises(serializers.ValidationError, match="no more than 2"):
         field.run_validation(["a", "b", "c"])
+
+
+def test_long_text_is_refused_for_its_length_alone():
+    field = BoundedText(max_length=2)
+    assert field.run_validation(" ab ") == "ab"
+    with pytest.raises(serializers.ValidationError) as refusal:
+        field.run_validation("ab\ud800")
+    assert refusal.value.get_codes() == ["max_length"]
