@@ -12,7 +12,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 
-from charter_client.embeddings import load_embedder
+from charter_client.embeddings import model_is_present
 from governance.models import AuditEvent
 from governance.roles import Actor, Permission
 from governance.web.pages import PageRequest, errors_on, page, render_page
@@ -61,7 +61,7 @@ def overview(request: PageRequest) -> HttpResponse:
         page=listed,
         subjects=_sizes(list(listed)),
         totals=_totals(actor),
-        has_model=load_embedder() is not None,
+        has_model=model_is_present(),
         retention_days=upkeep.retention_days(actor.tenant_id),
         events=events.order_by("-pk")[:EVENTS_SHOWN],
         chart=_writes_a_day(actor),
