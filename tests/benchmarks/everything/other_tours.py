@@ -157,7 +157,7 @@ def commanding(visit):
         visit.run("push", folder / "export", note="unchanged")
         visit.run("pull", SLUG, "--output", folder / "bundle.json")
         visit.run("slim", "small3", "--target", "600", note="a small prompt")
-        visit.run("eval", SLUG, "--estimate")
+        visit.run("eval", "small2", "--estimate", note="a small prompt")
         visit.run("token", "--tenant", "bench", "--user", "new", "--role", "viewer")
         visit.run("recover", "author2")
         visit.run("migrate")

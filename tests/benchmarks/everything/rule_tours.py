@@ -42,7 +42,7 @@ def reading(visit):
 
 
 def health(visit):
-    visit.send("GET", "api-health", SLUG, note="unchecked")
+    visit.send("GET", "api-health", SLUG)
     visit.get("health", SLUG)
     first, second, *_ = visit.send("GET", "api-health", SLUG).json()["findings"]
     visit.post("api-waive", SLUG, json={"finding": first["id"], **REASON})
@@ -126,6 +126,7 @@ def cases(visit):
     change = visit.prompt.changes.first().pk
     visit.post("change-teach", SLUG, second, change)
     visit.post("api-change-examples", change, json={"case": third})
+    visit.post("api-change-close", change, note="a small one")
     case = visit.post("api-cases", SLUG, json={"message": "Hello", "rules": ["r7"]}).json()["id"]
     visit.send("PATCH", "api-case", SLUG, case, json={"title": "A greeting"})
     visit.send("DELETE", "api-case", SLUG, case)
