@@ -11,9 +11,13 @@ from rules.models import Change, Prompt, Rule
 
 @admin.register(Prompt, site=site)
 class PromptAdmin(TenantAdmin):
-    list_display = ["slug", "head__resident_chars", "created_at", "archived_at"]
+    list_display = ["slug", "resident_characters", "created_at", "archived_at"]
     list_select_related = ["head"]
     search_fields = ["slug"]
+
+    @admin.display(ordering="head__resident_chars")
+    def resident_characters(self, prompt: Prompt) -> str:
+        return f"{prompt.head.resident_chars:,}" if prompt.head else ""
 
 
 @admin.register(Rule, site=site)

@@ -29,7 +29,7 @@ NEGATIVE = re.compile(
 NAMES = re.compile(r"\d+|`[^`]+`|\"[^\"]+\"|(?<=[a-z] )[A-Z][a-z]+")
 CAPTION_OR_LEAD_IN = re.compile(r"^\W{0,3}Example\b|[:：]\**$")
 IDLE = stem_set("always never not no don must shall ever avoid please ensure sure")
-ADVICE = "Keep one and retire the other, so that they cannot drift apart."
+ADVICE = "If they mean the same, keep one and retire the other, so that they cannot drift apart."
 
 
 class Statement(NamedTuple):
