@@ -36,6 +36,7 @@ class Visitor:
         self.rows = {}
         """The milliseconds of each first call and, for a read, the median of its repeats."""
         self.seen = set()
+        eventually(lambda: not self._working())
 
     @property
     def prompt(self):
