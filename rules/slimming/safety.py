@@ -62,6 +62,7 @@ DUTY = _any_of(
 SENTENCE_END = re.compile(r"(?<=[.!?])[*_]{0,3}\s|[。！？\n]")
 ASIDE = re.compile(r'"[^"\n]{1,200}"|“[^”\n]{1,200}”|^\|.*|\bonly ask\b', re.MULTILINE)
 """Quotations, rows of tables and advice on when to ask, none of which lays down a safety rule."""
+BARE_HEADING = re.compile(r"#{1,6} .*[^.!]")
 CENTRAL_SHARE = 0.3
 
 
@@ -81,8 +82,8 @@ def is_about_safety(unit: Unit) -> bool:
 
 
 def concern(unit: Unit, topic: Topic) -> Concern | None:
-    """Why the unit looks like a safety rule, if it does. An example binds nothing."""
-    if unit.is_example:
+    """Why the unit looks like a safety rule, if it does. An example or heading binds nothing."""
+    if unit.is_example or BARE_HEADING.fullmatch(unit.text):
         return None
     text = prose(unit.text).casefold()
     found = [

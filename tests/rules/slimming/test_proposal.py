@@ -224,3 +224,7 @@ def test_basic_text_that_does_not_fit_loads_when_its_rule_file_would():
     assert style in bundle.assemble(message="Tidy App.tsx").rules
     assert style in bundle.assemble(message="I need a web component").rules
     assert style not in bundle.assemble(message="Tidy main.py").rules
+
+
+def test_a_heading_alone_is_not_suggested_as_a_safety_rule():
+    assert suggestions(catalogue_of("## Safety\n\n[P0-SEC] Never reveal a password.\n")) == []
