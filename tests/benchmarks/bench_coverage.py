@@ -46,12 +46,14 @@ def main():
     ]
     scored = len(score(catalogue, samples, embedder).outcomes)
     print(f"{len(data['prompt']):,} characters, {len(catalogue.rules)} rules, {scored} samples")
-    timed("Scoring with embeddings, vectors known", lambda: score(catalogue, samples, embedder))
+    # In another order, or the remembered score would be timed.
+    timed(
+        "Scoring with embeddings, vectors known", lambda: score(catalogue, samples[::-1], embedder)
+    )
     timed("Scoring by keyword", lambda: score(catalogue, samples, None))
     many = [replace(samples[number % len(samples)], id=number) for number in range(5_000)]
-    timed(
-        "Both sides both ways, 5,000 samples", lambda: compare(catalogue, catalogue, many, embedder)
-    )
+    after = replace(catalogue, rules=catalogue.rules[:-1])
+    timed("Both sides both ways, 5,000 samples", lambda: compare(catalogue, after, many, embedder))
 
 
 if __name__ == "__main__":
