@@ -1,6 +1,8 @@
 """The web server."""
 
+import atexit
 import gc
+import os
 import signal
 import sys
 from functools import partial
@@ -16,7 +18,7 @@ from granian.log import LogLevels
 from governance.server.processes import GRACE_SECONDS, follow_parent
 
 # One thread is fastest, but lets a slow page hold up bundle reads.
-BLOCKING_THREADS = 4
+BLOCKING_THREADS = 3
 # A bundle read takes the GIL several times, and beside a busy thread waits this long for each.
 SWITCH_SECONDS = 0.001
 # At the default of 700, collecting garbage takes half the time of reading a large catalogue.
@@ -44,6 +46,8 @@ def serve_web(address: str, port: int, workers: int, prepared: Connection) -> No
 
 def _load_application(prepared: Connection) -> Any:
     follow_parent()
+    # Granian's threads panic if Python is torn down around them. The first handler runs last.
+    atexit.register(os._exit, 0)
     from governance.wsgi import application
 
     # Now, so that the first request does not pay for it.
