@@ -1,6 +1,7 @@
 from django.urls import include, path
 
-from rules.api.urls import PROMPT, route
+from governance.api.routes import route
+from rules.api.urls import PROMPT
 from rules.cases import pages
 from rules.cases.api import Cases, CaseUploads
 
@@ -14,9 +15,14 @@ of_a_prompt = [
 CASES = f"api/v1/{PROMPT}/cases"
 urlpatterns = [
     path("prompts/<str:slug>/cases/", include(of_a_prompt)),
-    route(CASES, "cases", Cases, get="list", post="create"),
-    route(f"{CASES}/upload", "cases-upload", CaseUploads, post="upload"),
+    route(CASES, "api-cases", Cases, get="list", post="create"),
+    route(f"{CASES}/upload", "api-cases-upload", CaseUploads, post="upload"),
     route(
-        f"{CASES}/<int:id>", "case", Cases, get="retrieve", patch="partial_update", delete="destroy"
+        f"{CASES}/<int:id>",
+        "api-case",
+        Cases,
+        get="retrieve",
+        patch="partial_update",
+        delete="destroy",
     ),
 ]

@@ -1,6 +1,7 @@
 from django.urls import path
 
-from rules.api.urls import CHANGE, PROMPT, route
+from governance.api.routes import route
+from rules.api.urls import CHANGE, PROMPT
 from rules.coverage import pages
 from rules.coverage.api import Coverage
 
@@ -12,7 +13,7 @@ urlpatterns = [
     path(f"{TEACH}/in/<int:id>/", pages.teach, name="change-teach"),
     path("changes/<int:id>/coverage/misses/", pages.change_coverage, name="change-coverage"),
     path("changes/<int:id>/coverage/savings/", pages.change_savings, name="change-savings"),
-    route(f"api/v1/{PROMPT}/coverage", "coverage", Coverage, get="of_prompt"),
-    route(f"api/v1/{CHANGE}/coverage", "change-coverage", Coverage, get="of_change"),
-    route(f"api/v1/{CHANGE}/examples", "change-examples", Coverage, post="add_example"),
+    route(f"api/v1/{PROMPT}/coverage", "api-coverage", Coverage, get="of_prompt"),
+    route(f"api/v1/{CHANGE}/coverage", "api-change-coverage", Coverage, get="of_change"),
+    route(f"api/v1/{CHANGE}/examples", "api-change-examples", Coverage, post="add_example"),
 ]

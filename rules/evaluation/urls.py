@@ -1,6 +1,7 @@
 from django.urls import path
 
-from rules.api.urls import CHANGE, PROMPT, route
+from governance.api.routes import route
+from rules.api.urls import CHANGE, PROMPT
 from rules.evaluation import pages
 from rules.evaluation.api import Runs
 
@@ -15,14 +16,14 @@ urlpatterns = [
     path("runs/<int:id>/continue/", pages.resume, name="run-continue"),
     path("runs/<int:id>/cancel/", pages.cancel, name="run-cancel"),
     path("runs/<int:id>/accept/", pages.accept, name="run-accept"),
-    route(f"api/v1/{PROMPT}/evidence", "evidence", Runs, get="evidence"),
-    route(f"api/v1/{PROMPT}/runs", "runs", Runs, get="list"),
-    route(f"api/v1/{PROMPT}/runs/adherence", "run-adherence", Runs, post="adherence"),
-    route(f"api/v1/{PROMPT}/runs/ab", "run-ab", Runs, post="ab"),
-    route(f"api/v1/{CHANGE}/regression", "run-regression", Runs, post="regression"),
-    route(RUN, "run", Runs, get="retrieve"),
-    route(f"{RUN}/trials", "run-trials", Runs, get="trials"),
-    route(f"{RUN}/continue", "run-continue", Runs, post="resume"),
-    route(f"{RUN}/cancel", "run-cancel", Runs, post="cancel"),
-    route(f"{RUN}/accept", "run-accept", Runs, post="accept"),
+    route(f"api/v1/{PROMPT}/evidence", "api-evidence", Runs, get="evidence"),
+    route(f"api/v1/{PROMPT}/runs", "api-runs", Runs, get="list"),
+    route(f"api/v1/{PROMPT}/runs/adherence", "api-run-adherence", Runs, post="adherence"),
+    route(f"api/v1/{PROMPT}/runs/ab", "api-run-ab", Runs, post="ab"),
+    route(f"api/v1/{CHANGE}/regression", "api-run-regression", Runs, post="regression"),
+    route(RUN, "api-run", Runs, get="retrieve"),
+    route(f"{RUN}/trials", "api-run-trials", Runs, get="trials"),
+    route(f"{RUN}/continue", "api-run-continue", Runs, post="resume"),
+    route(f"{RUN}/cancel", "api-run-cancel", Runs, post="cancel"),
+    route(f"{RUN}/accept", "api-run-accept", Runs, post="accept"),
 ]

@@ -1,6 +1,7 @@
 from django.urls import path
 
-from rules.api.urls import PROMPT, route
+from governance.api.routes import route
+from rules.api.urls import PROMPT
 from rules.slimming import pages
 from rules.slimming.api import Slim
 from rules.slimming.triage_page import triage_page
@@ -13,5 +14,5 @@ urlpatterns = [
     path(f"{WORKBENCH}/", pages.workbench, name="workbench"),
     path(f"{WORKBENCH}/move/", pages.move, name="workbench-move"),
     path(f"{WORKBENCH}/coverage/", pages.coverage, name="workbench-coverage"),
-    route(f"api/v1/{PROMPT}/slim", "slim", Slim, post="slim"),
+    route(f"api/v1/{PROMPT}/slim", "api-slim", Slim, post="slim"),
 ]
