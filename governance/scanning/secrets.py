@@ -24,7 +24,9 @@ DETECTORS = {
     "telegram_token": "TelegramBotTokenDetector",
     "twilio": "TwilioKeyDetector",
 }
-LONG_WORD = re.compile(r"[A-Za-z0-9_+/=.:-]{20,400}")
+SHORTEST_KEY = 20
+LONG_WORD = re.compile(rf"[A-Za-z0-9_+/=.:-]{{{SHORTEST_KEY},400}}")
+THREE_DIGITS = re.compile(r"\d\d\d")
 KEY_CHARACTERS = re.compile(r"[A-Za-z0-9_-]*")
 # Formats that detect-secrets 1.5 does not know, or of which it matches only a part.
 NEWER_KEY = re.compile(
@@ -55,6 +57,10 @@ NAMED_VALUE = re.compile(
         (?P<quote>["'`“‘]?)(?P<value>[!#-&(-_a-~]{6,}+)""",
     re.VERBOSE | re.IGNORECASE,
 )
+CUES = re.compile(
+    "pass|pwd|contraseña|senha|пароль|密|パスワード|비밀번호|key|secret|token|bearer|authorization"
+)
+"""Part of each name in `NAMED_VALUE`, in lower case. Most texts have none, and this is quicker."""
 SHORT_CODE = re.compile(
     r"(?:\bPIN|(?i:\b(?:pin (?:code|number)|cv[vc]2?|(?:door|alarm) code)))(?: is|:)? "
     r"(?P<value>\d{3,8})\b(?![ -]digit)"
@@ -69,7 +75,15 @@ NOT_A_VALUE = re.compile(r"\w+://|[~.]*/|\d+(?:-\d+)?[-+][a-z]+$|(?:argon|sha|pb
 
 
 def scan_secrets(text: str) -> list[Span]:
-    return merged([*_private_keys(text), *_vendor_keys(text), *_passwords(text)])
+    """Each scan is slow, so it runs only on a text that has something of what it looks for."""
+    spans = [*_private_keys(text), *_url_passwords(text)]
+    if max(map(len, text.split()), default=0) >= SHORTEST_KEY:
+        spans += _vendor_keys(text)
+    if THREE_DIGITS.search(text):
+        spans += _short_codes(text)
+    if CUES.search(text.casefold()):
+        spans += _named_values(text)
+    return merged(spans)
 
 
 def find_secrets(text: str) -> list[str]:
@@ -110,14 +124,19 @@ def _vendor_patterns() -> list[re.Pattern[str]]:
     ]
 
 
-def _passwords(text: str) -> Iterator[Span]:
+def _url_passwords(text: str) -> Iterator[Span]:
     for match in URL_PASSWORD.finditer(text):
         value = match["value"]
         stock = value.lower() in ("pass", "passwd", "password", "pwd", "secret", "token")
         if not (stock or value == match["user"] or PLACEHOLDER.search(value)):
             yield Span(*match.span("value"), "a password in a connection string")
-    for match in SHORT_CODE.finditer(text):
-        yield Span(*match.span("value"), "a PIN or security code")
+
+
+def _short_codes(text: str) -> Iterator[Span]:
+    return (Span(*m.span("value"), "a PIN or security code") for m in SHORT_CODE.finditer(text))
+
+
+def _named_values(text: str) -> Iterator[Span]:
     for match in NAMED_VALUE.finditer(text):
         value = match["value"] if match["quote"] else match["value"].rstrip(".,;:)*")
         if PLACEHOLDER.search(value) or CODE.fullmatch(value) or NOT_A_VALUE.match(value.lower()):
