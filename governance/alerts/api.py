@@ -27,6 +27,7 @@ class WebhookChangeSerializer(serializers.Serializer):
 
 
 class WebhookSerializer(serializers.ModelSerializer):
+    url = serializers.CharField(max_length=2_000, write_only=True)
     host = serializers.CharField(read_only=True)
     events = serializers.ListField(child=serializers.ChoiceField(Event.choices), required=False)
 
@@ -34,7 +35,6 @@ class WebhookSerializer(serializers.ModelSerializer):
         model = Webhook
         fields = ["id", "url", "host", "style", "events", "enabled", "created_at"]
         read_only_fields = ["enabled"]
-        extra_kwargs = {"url": {"write_only": True}}
 
 
 class NewWebhookSerializer(WebhookSerializer):
@@ -75,8 +75,9 @@ class Webhooks(Endpoints):
     @extend_schema(responses={201: NewWebhookSerializer})
     def create(self, request: Request) -> Response:
         """Add a webhook, by default for every event. Its signing secret is shown this once."""
-        webhook = subscriptions.add_webhook(actor=self.actor, **self.valid(WebhookSerializer))
-        return Response(NewWebhookSerializer(webhook).data, status=201)
+        terms = self.valid(WebhookSerializer)
+        webhook, secret = subscriptions.add_webhook(actor=self.actor, **terms)
+        return Response({**WebhookSerializer(webhook).data, "secret": secret}, status=201)
 
     @extend_schema(request=WebhookChangeSerializer)
     def partial_update(self, request: Request, pk: int) -> Response:

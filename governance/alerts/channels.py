@@ -15,6 +15,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from charter_client.deadline import within
+from governance.accounts.encryption import decrypt
 from governance.alerts.addresses import resolve
 from governance.alerts.models import Delivery, Webhook
 
@@ -40,13 +41,14 @@ def call_webhook(delivery: Delivery, webhook: Webhook) -> int:
 def _call(delivery: Delivery, webhook: Webhook) -> int:
     payload = _slack(delivery) if webhook.style == Webhook.Style.SLACK else _standard(delivery)
     body, message_id, now = json.dumps(payload), f"msg_{delivery.uid.hex}", timezone.now()
+    signer = standardwebhooks.Webhook(decrypt(webhook.secret))
     headers = {
         "Content-Type": "application/json",
         "webhook-id": message_id,
         "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": standardwebhooks.Webhook(webhook.secret).sign(message_id, now, body),
+        "webhook-signature": signer.sign(message_id, now, body),
     }
-    url = httpx.URL(webhook.url)
+    url = httpx.URL(decrypt(webhook.url))
     *others, last = resolve(url)[:MAX_ADDRESSES]
     for address in others:
         with suppress(httpx.ConnectError, httpx.ConnectTimeout):

@@ -1,5 +1,3 @@
-import base64
-import secrets
 import uuid
 from typing import Self
 from urllib.parse import urlsplit
@@ -7,6 +5,7 @@ from urllib.parse import urlsplit
 from django.db import models
 from django.utils import timezone
 
+from governance.accounts.encryption import WrongKeyError, decrypt
 from governance.scoping import ScopedModel, ScopedQuerySet
 
 
@@ -77,20 +76,17 @@ class OptOut(models.Model):
         return f"No e-mail for {self.member}"
 
 
-def new_secret() -> str:
-    return f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
-
-
 class Webhook(ScopedModel):
     class Style(models.TextChoices):
         STANDARD = "standard", "Standard Webhooks (signed JSON)"
         SLACK = "slack", "Slack-style message"
 
     tenant = models.ForeignKey("governance.Tenant", models.CASCADE, related_name="+")
-    url = models.CharField("URL", max_length=2_000)
+    url = models.TextField()
+    """Encrypted, as is `secret`."""
+    secret = models.TextField()
     style = models.CharField(max_length=10, choices=Style, default=Style.STANDARD)
     events = models.JSONField(default=list)
-    secret = models.CharField(max_length=60, default=new_secret, editable=False)
     enabled = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -103,7 +99,10 @@ class Webhook(ScopedModel):
     @property
     def host(self) -> str:
         """All of the URL that is ever shown: the rest is often a credential."""
-        return urlsplit(self.url).hostname or ""
+        try:
+            return urlsplit(decrypt(self.url)).hostname or ""
+        except WrongKeyError:
+            return "an unreadable address"
 
 
 class Delivery(ScopedModel):

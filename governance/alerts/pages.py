@@ -60,10 +60,12 @@ def alert_list(request: PageRequest) -> HttpResponse:
 
 @page(Permission.ADMINISTER)
 def webhook_list(request: PageRequest) -> HttpResponse:
-    form, added = WebhookForm(request.POST or None), None
+    form, secret = WebhookForm(request.POST or None), ""
     if form.is_valid():
         with errors_on(form):
-            added = subscriptions.add_webhook(actor=request.actor, **form.cleaned_data)
+            added, secret = subscriptions.add_webhook(actor=request.actor, **form.cleaned_data)
+            if added.style == Webhook.Style.SLACK:
+                return redirect("webhooks")
             form = WebhookForm()
     latest = Prefetch("deliveries", Delivery.objects.all()[:DELIVERIES_SHOWN], to_attr="latest")
     return render_page(
@@ -72,7 +74,7 @@ def webhook_list(request: PageRequest) -> HttpResponse:
         title="Webhooks",
         webhooks=Webhook.objects.visible_to(request.actor).prefetch_related(latest),
         form=form,
-        added=added,
+        secret=secret,
     )
 
 

@@ -1,9 +1,12 @@
 """Who is told: the webhooks that admins manage, and each member's choice about e-mail."""
 
+import secrets
+from base64 import b64encode
 from collections.abc import Sequence
 
 from django.db import transaction
 
+from governance.accounts.encryption import encrypt
 from governance.alerts.announcing import Notice
 from governance.alerts.deliveries import abandon_waiting, dispatch
 from governance.alerts.models import Delivery, Event, OptOut, Webhook
@@ -22,7 +25,8 @@ def add_webhook(
     url: str,
     style: str = Webhook.Style.STANDARD,
     events: Sequence[str] = tuple(Event.values),
-) -> Webhook:
+) -> tuple[Webhook, str]:
+    """The webhook and its signing secret."""
     # Imported late: it loads an HTTP client, which most processes never need.
     from governance.alerts.addresses import validate_url
 
@@ -30,11 +34,13 @@ def add_webhook(
     validate_url(url)
     if Webhook.objects.visible_to(actor).count() >= MAX_WEBHOOKS:
         raise ConflictError(f"A team may have {MAX_WEBHOOKS} webhooks. Delete one first.")
+    secret = f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
+    terms = {"style": style, "events": _chosen(events)}
     webhook = Webhook.objects.create(
-        tenant_id=actor.tenant_id, url=url, style=style, events=_chosen(events)
+        tenant_id=actor.tenant_id, url=encrypt(url), secret=encrypt(secret), **terms
     )
-    record(actor, "webhook.added", webhook, style=style, events=webhook.events)
-    return webhook
+    record(actor, "webhook.added", webhook, **terms)
+    return webhook, secret
 
 
 @transaction.atomic

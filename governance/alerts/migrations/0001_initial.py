@@ -6,8 +6,6 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import governance.alerts.models
-
 
 class Migration(migrations.Migration):
     initial = True
@@ -45,7 +43,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("url", models.CharField(max_length=2000, verbose_name="URL")),
+                ("url", models.TextField()),
                 (
                     "style",
                     models.CharField(
@@ -58,12 +56,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("events", models.JSONField(default=list)),
-                (
-                    "secret",
-                    models.CharField(
-                        default=governance.alerts.models.new_secret, editable=False, max_length=60
-                    ),
-                ),
+                ("secret", models.TextField()),
                 ("enabled", models.BooleanField(default=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (

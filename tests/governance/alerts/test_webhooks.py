@@ -52,17 +52,26 @@ def test_a_call_verifies_with_the_standard_library(team, receiver, hook):
     assert (payload["type"], payload["data"]["title"]) == ("alert.raised", "Größe: 客服")
 
 
-def test_the_url_and_secret_are_never_shown_again(team, admin, hook):
+def test_the_url_and_secret_are_never_shown_again_or_stored_in_the_clear(team, admin, hook):
     ok(admin.post(f"webhooks/{hook['id']}/test"), 202)
     shown = [
         admin.get("webhooks").text,
         admin.get(f"webhooks/{hook['id']}/deliveries").text,
         team.pages("admin").get("/team/webhooks").text,
-        str(list(AuditEvent.objects.values())),
+        str([*AuditEvent.objects.values(), *Webhook.objects.values()]),
     ]
     assert not any("CREDENTIAL" in text or hook["secret"] in text for text in shown)
     assert "HTTP 200" in shown[1]
     assert "HTTP 200" in shown[2]
+
+
+def test_under_a_wrong_secret_key_a_delivery_says_so_and_waits(team, receiver, hook, settings):
+    right, settings.SECRET_KEY = settings.SECRET_KEY, "another"
+    tell(team)
+    assert "another secret key" in team.pages("admin").get("/team/webhooks").text
+    settings.SECRET_KEY = right
+    time_passes()
+    assert len(receiver.requests) == 1
 
 
 def test_releases_and_erasures_are_announced_without_the_subjects_id(flow, team, receiver, hook):
