@@ -1,5 +1,7 @@
 """Charter's answers to django-allauth."""
 
+from typing import Any
+
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.forms import default_token_generator
 from allauth.account.utils import user_pk_to_url_str
@@ -7,11 +9,21 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 
 
 class AccountAdapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
+
+    def is_safe_url(self, url: str) -> bool:
+        # allauth would also allow all of `ALLOWED_HOSTS`, and so the visitor's own localhost.
+        return url_has_allowed_host_and_scheme(url, {self.request.get_host()})
+
+    def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
+        # A first password would be a way round the provider's second factor, and round removal.
+        if user.has_usable_password():
+            super().send_password_reset_mail(user, email, context)
 
     def get_reset_password_from_key_url(self, key: str) -> str:
         # Never from the Host header, which whoever asks for the reset chooses.
@@ -26,6 +38,9 @@ def password_link(user: User) -> str:
     return AccountAdapter().get_reset_password_from_key_url(key)
 
 
-def sign_in_options(request: HttpRequest) -> dict[str, str]:
-    """For templates: the name of the single sign-on provider, if there is one."""
-    return {"single_sign_on": settings.SINGLE_SIGN_ON_NAME}
+def sign_in_options(request: HttpRequest) -> dict[str, Any]:
+    """For templates: the provider's name, if there is one, and whether a code is compulsory."""
+    return {
+        "single_sign_on": settings.SINGLE_SIGN_ON_NAME,
+        "second_factor_required": getattr(settings, "SECOND_FACTOR_REQUIRED", False),
+    }

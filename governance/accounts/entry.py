@@ -1,11 +1,10 @@
-"""The pages that lead into a tenant: set-up, joining, a forgotten password and switching."""
+"""The pages that lead into a tenant: set-up, joining and switching."""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from allauth.account.adapter import get_adapter
-from allauth.account.views import password_reset
 from django import forms
 from django.conf import settings
 from django.contrib.auth import password_validation
@@ -125,12 +124,6 @@ def _enter(request: HttpRequest, member: Member) -> HttpResponse:
     return redirect("home")
 
 
-def forgotten_password(request: HttpRequest) -> HttpResponse:
-    if settings.EMAIL_ENABLED:
-        return password_reset(request)
-    return render(request, "governance/accounts/forgotten.html", {"title": "Forgotten password"})
-
-
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     return error_view(403, f"The form was not accepted. Reload it and try again. {reason}")(request)
 
@@ -166,10 +159,10 @@ def tenant_menu(request: PageRequest) -> list[dict[str, Any]]:
 
 
 def account_menu(request: Any) -> list[dict[str, str]]:
-    """The menu under the person's name. With no password, the provider sees to all of these."""
-    if not (request.user.is_authenticated and request.user.has_usable_password()):
-        return []
-    pages = {"Change password": "account_change_password", "Second factor": "mfa_index"}
-    if settings.SINGLE_SIGN_ON_NAME:
-        pages["Single sign-on"] = "socialaccount_connections"
+    """The menu under the person's name. With no password, the provider sees to signing in."""
+    pages = {"E-mail": "account_email"} if settings.EMAIL_ENABLED else {}
+    if request.user.is_authenticated and request.user.has_usable_password():
+        pages |= {"Change password": "account_change_password", "Second factor": "mfa_index"}
+        if settings.SINGLE_SIGN_ON_NAME:
+            pages["Single sign-on"] = "socialaccount_connections"
     return [{"title": title, "link": reverse(name)} for title, name in pages.items()]

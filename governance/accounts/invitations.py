@@ -49,7 +49,11 @@ def invite(*, actor: Actor, role: str, email: str = "") -> tuple[Invitation, str
     if role not in MEMBER_ROLES:
         raise InvalidError(f"A role is one of {', '.join(MEMBER_ROLES)}.", field="role")
     invitation, link = new_link(
-        "join", tenant_id=actor.tenant_id, inviter_id=actor.member_id, role=role, email=email
+        "join",
+        tenant_id=actor.tenant_id,
+        inviter_id=actor.member_id,
+        role=role,
+        email=email.lower(),
     )
     record(actor, "invitation.created", invitation, role=role)
     return invitation, link

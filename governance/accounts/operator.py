@@ -4,6 +4,7 @@ from allauth.mfa.models import Authenticator
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from governance.accounts.adapter import password_link
@@ -76,7 +77,11 @@ def recovery_link(username: str, *, remove_second_factor: bool = False) -> str:
 def first_admin() -> Member | None:
     """The earliest admin who can sign in."""
     admins = Member.objects.active().filter(role=Role.ADMIN, tenant__is_demo=False)
-    return admins.exclude(user__password__startswith=UNUSABLE_PASSWORD_PREFIX).first()
+    return admins.filter(user__in=_able_to_sign_in()).first()
+
+
+def _able_to_sign_in() -> QuerySet[User]:
+    return User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX, socialaccount=None)
 
 
 @transaction.atomic
@@ -93,11 +98,14 @@ def set_up(invitation: Invitation, *, username: str, password: str, team: str) -
     The link comes from the host, so it may claim a user and a tenant that `charter token` made.
     """
     use_up(invitation)
+    if first_admin():
+        # The link was printed, so it may linger in a log that many can read.
+        raise ConflictError("Charter has an admin now. Ask them for an invitation.")
     tenant = ensure_tenant(team)
     if tenant.is_demo:
         raise InvalidError("The demo has that name. Choose another.", field="team")
     member = ensure_member(tenant, username, Role.ADMIN)
-    if member.user.has_usable_password():
+    if _able_to_sign_in().contains(member.user):
         raise InvalidError("That name is taken.", field="username")
     member.user.set_password(password)
     member.user.save()

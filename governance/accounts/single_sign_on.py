@@ -60,6 +60,7 @@ def _invitation(came_from: str, verified_email: str) -> Invitation:
         if (page := resolve(urlsplit(came_from).path)).view_name == "join":
             return find_link(page.kwargs["secret"])
     addressed = Invitation.objects.pending().exclude(email="")
-    if invitation := addressed.filter(email__iexact=verified_email).last():
+    # Not `iexact`, by which PostgreSQL takes a dotless i for a dotted one.
+    if invitation := addressed.filter(email=verified_email).last():
         return invitation
     raise NotFoundError("There is no invitation.")

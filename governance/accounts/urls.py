@@ -1,11 +1,15 @@
 from allauth.socialaccount.providers.openid_connect import views as oidc
 from django.urls import include, path
 
-from governance.accounts import entry, member_pages, token_pages
+from governance.accounts import account_pages, entry, member_pages, token_pages
 from governance.accounts.api import Members, Tokens
+from governance.api.routes import route
 
 urlpatterns = [
-    path("accounts/password/reset/", entry.forgotten_password, name="account_reset_password"),
+    path(
+        "accounts/password/reset/", account_pages.forgotten_password, name="account_reset_password"
+    ),
+    path("accounts/email/", account_pages.email_address, name="account_email"),
     path("accounts/", include("allauth.account.urls")),
     path("accounts/2fa/", include("allauth.mfa.urls")),
     path("accounts/sso/", include("allauth.socialaccount.urls")),
@@ -29,15 +33,11 @@ urlpatterns = [
     ),
     path("team/tokens", token_pages.token_list, name="tokens"),
     path("team/tokens/<int:pk>/revoke", token_pages.revoke_token, name="token-revoke"),
-    path("api/v1/members", Members.as_view({"get": "list"}), name="api-members"),
-    path(
-        "api/v1/members/<int:pk>", Members.as_view({"patch": "partial_update"}), name="api-member"
+    route("api/v1/members", "api-members", Members, get="list"),
+    route("api/v1/members/<int:pk>", "api-member", Members, patch="partial_update"),
+    route(
+        "api/v1/members/<int:pk>/deactivate", "api-member-deactivate", Members, post="deactivate"
     ),
-    path(
-        "api/v1/members/<int:pk>/deactivate",
-        Members.as_view({"post": "deactivate"}),
-        name="api-member-deactivate",
-    ),
-    path("api/v1/tokens", Tokens.as_view({"get": "list", "post": "create"}), name="api-tokens"),
-    path("api/v1/tokens/<int:pk>", Tokens.as_view({"delete": "destroy"}), name="api-token"),
+    route("api/v1/tokens", "api-tokens", Tokens, get="list", post="create"),
+    route("api/v1/tokens/<int:pk>", "api-token", Tokens, delete="destroy"),
 ]

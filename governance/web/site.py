@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django_htmx.http import HttpResponseClientRefresh
 from unfold.admin import ModelAdmin
 from unfold.sites import UnfoldAdminSite
 
@@ -21,8 +22,10 @@ class CharterSite(UnfoldAdminSite):
     def has_permission(self, request: Any) -> bool:
         return request.actor is not None
 
-    def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+    def login(self, request: Any, extra_context: Any = None) -> HttpResponse:
         # The admin's own form would skip allauth's rate limit and second factor.
+        if request.htmx:
+            return HttpResponseClientRefresh()
         if request.user.is_authenticated and not self.has_permission(request):
             return render(request, "governance/no_tenant.html", status=403)
         return redirect_to_login(request.GET.get("next", "/"))

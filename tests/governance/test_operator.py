@@ -66,6 +66,13 @@ def test_the_setup_link_makes_a_signed_in_admin_once():
     assert setup_link() is None
 
 
+def test_a_setup_link_left_in_a_log_dies_once_an_admin_can_sign_in(team):
+    link = setup_link()
+    team.member("admin")
+    assert "has an admin now" in Pages().post(link, FIRST_ADMIN | {"team": "Acme"}).text
+    assert Member.objects.count() == 1
+
+
 def test_setup_claims_what_charter_token_made():
     api = Api(token(tenant="acme-support", role="viewer"))
     Pages().post(setup_link(), FIRST_ADMIN)

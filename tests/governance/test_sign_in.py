@@ -40,6 +40,23 @@ def test_signing_in_ignores_the_names_case_and_is_audited(ana):
 def test_five_wrong_passwords_lock_the_name_for_a_while(ana):
     assert not any(signs_in("wrong") for _ in range(5))
     assert not signs_in(OLD)
+    assert not signs_in(OLD, "nobody")
+    failure = ("member.sign_in_failed", "ana", {"wrong": "password", "address": "127.0.0.1"})
+    assert list(AuditEvent.objects.values_list("action", "target", "details")) == [failure] * 5
+
+
+@pytest.mark.parametrize("onward", ["//example.com/", "http://localhost/", "/\\example.com"])
+def test_signing_in_starts_a_new_session_and_stays_on_this_site(ana, onward):
+    pages = Pages()
+    before = pages.session.session_key
+    reply = pages.post(reverse("account_login"), {"login": "ana", "password": OLD, "next": onward})
+    assert reply["Location"] == "/"
+    assert pages.session.session_key != before
+
+
+def test_a_page_that_polls_reloads_when_its_session_has_ended(db):
+    reply = Pages().get("/", headers={"HX-Request": "true"}, follow=True)
+    assert reply["HX-Refresh"] == "true"
 
 
 def test_the_admins_own_form_signs_nobody_in(ana):
@@ -88,3 +105,17 @@ def test_with_mail_a_reset_link_is_sent_for_the_public_url(ana, settings, mailou
     [link] = re.findall(rf"{re.escape(settings.PUBLIC_URL)}\S+", mailoutbox[0].body)
     set_password_at(link)
     assert signs_in(NEW)
+
+
+def test_a_new_address_needs_the_password_and_replaces_the_old_one(ana, team, settings, mailoutbox):
+    settings.EMAIL_ENABLED = True
+    old_link = call_command("recover", "ana")
+    pages, url = team.pages("author", "ana"), reverse("account_email")
+    assert "reauthenticate" in pages.get(url)["Location"]
+    pages.post(reverse("account_reauthenticate"), {"password": OLD})
+    pages.post(url, {"email": "New@example.com"})
+    for address in ("ana@example.com", "new@example.com"):
+        Pages().post(reverse("account_reset_password"), {"email": address})
+    assert [mail.to for mail in mailoutbox] == [["new@example.com"]]
+    assert Pages().get(old_link).context["token_fail"]
+    assert AuditEvent.objects.filter(action="member.address_changed").exists()

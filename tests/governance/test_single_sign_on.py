@@ -10,6 +10,7 @@ from django.urls import reverse
 from oidc_provider_mock import run_server_in_thread
 
 from governance.accounts.invitations import invite
+from governance.accounts.operator import setup_link
 from governance.models import AuditEvent, Invitation, Member
 from tests.team import Pages
 
@@ -87,6 +88,39 @@ def test_an_invitation_to_an_address_admits_only_if_the_provider_verified_it(
     assert Invitation.objects.exists() is not admitted
 
 
+def test_an_address_that_only_resembles_the_invited_one_is_refused(sign_on, team):
+    invitation_path(team, email="NIA@example.com")
+    assert who(sign_on(NIA | {"email": "nıa@example.com"})) is None
+    assert who(sign_on(NIA)) is not None
+
+
+def test_an_account_from_the_provider_cannot_give_itself_a_password(
+    sign_on, team, settings, mailoutbox
+):
+    settings.EMAIL_ENABLED = settings.SECOND_FACTOR_REQUIRED = True
+    reply = sign_on(NIA, next=invitation_path(team))
+    assert reply.request["PATH_INFO"] == "/"
+    assert reply.client.get(reverse("account_set_password")).status_code == 403
+    Pages().post(reverse("account_reset_password"), {"email": "nia@example.com"})
+    assert mailoutbox == []
+
+
+def test_a_setup_link_neither_claims_nor_overlooks_an_account_from_the_provider(sign_on, team):
+    nia = who(sign_on(NIA, next=invitation_path(team)))
+    team.tenant.members.exclude(user=nia).update(active=False)
+    form = {"username": "nia", "password": "plum-kettle-47", "team": "Acme"}
+    assert "taken" in Pages().post(setup_link(), form).text
+    nia.memberships.update(role="admin")
+    assert setup_link() is None
+
+
+def test_a_return_from_the_provider_counts_only_in_the_browser_that_left(sign_on, team):
+    at_provider = Pages().post(START, {"next": invitation_path(team)})["Location"]
+    callback = httpx.post(at_provider, data={"sub": "subject-1"}).headers["Location"]
+    assert who(Pages().get(callback)) is None
+    assert Invitation.objects.exists()
+
+
 def test_a_matching_name_or_address_never_opens_an_existing_account(sign_on, team):
     existing = with_password(team, "nia", email="nia@example.com")
     assert who(sign_on(NIA)) is None
@@ -111,12 +145,14 @@ def test_a_deactivated_member_sees_nothing(sign_on, team):
     assert sign_on(NIA).status_code == 403
 
 
-def test_a_provider_that_is_down_is_named_as_the_cause(settings, db):
+def test_a_provider_that_is_down_is_named_as_the_cause(sign_on, settings):
+    pages = Pages()
+    callback = httpx.post(pages.post(START)["Location"], data={"sub": "1"}).headers["Location"]
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         configure(settings, f"http://127.0.0.1:{not_listening.getsockname()[1]}")
-        reply = Pages().post(START)
-    assert (reply.status_code, "could not be reached" in reply.text) == (401, True)
+        for reply in (pages.get(callback), pages.post(START)):
+            assert (reply.status_code, "could not be reached" in reply.text) == (401, True)
 
 
 def test_with_no_provider_nothing_offers_it(db):
