@@ -39,7 +39,7 @@ class Bundle:
         self.fallback = False
         """Whether this is a kept copy that the server could not be asked about."""
         self._assembler = Assembler(self.catalogue, self.resident)
-        self._router: Router | None = None
+        self._router = Router(self.catalogue)
         self._recheck_at = 0.0
         self._indexing = threading.Lock()
 
@@ -56,7 +56,7 @@ class Bundle:
 
     def match(self, *, dispatcher: Dispatcher | None = None, **request: Any) -> Route:
         """The route alone. It needs no variables."""
-        return self._index().match(_request(request), dispatcher)
+        return self._route(_request(request), dispatcher)
 
     def assemble(
         self,
@@ -73,7 +73,7 @@ class Bundle:
         its new L0 rules are added. Pass the first call's `route` to the later calls of a turn.
         """
         asked = _request(request)
-        route = route or self._index().match(asked, dispatcher)
+        route = route or self._route(asked, dispatcher)
         later = latest._assembler if latest and latest.release > self.release else None
         blocks, cut = self._assembler.blocks(asked, route, memory or NO_MEMORY, later)
         tools = offered_tools(
@@ -102,9 +102,12 @@ class Bundle:
         keys = ", ".join(scenario.key for scenario in self.catalogue.scenarios)
         return f"There are no rules under that key. The keys are: {keys}."
 
-    def _index(self, *, download: bool = False) -> Router:
-        if self._router and not download and time.monotonic() < self._recheck_at:
-            return self._router
+    def _route(self, request: Request, dispatcher: Dispatcher | None) -> Route:
+        if request.message.strip() and time.monotonic() >= self._recheck_at:
+            self._index()
+        return self._router.match(request, dispatcher)
+
+    def _index(self, *, download: bool = False) -> None:
         # Imported here because NumPy alone takes longer to import than all of the client.
         from charter_client.embeddings import load_embedder
         from charter_client.ranking import Ranker
@@ -112,11 +115,11 @@ class Bundle:
         with self._indexing:
             ranks = self.catalogue.scenarios or any(rule.examples for rule in self.catalogue.rules)
             embedder = load_embedder(self._model, download=download) if ranks else None
-            if self._router is None or self._router.ranker.embedder is not embedder:
-                self._router = Router(self.catalogue, Ranker(self.catalogue, embedder))
+            ranker = self._router.ranker
+            if ranker is None or ranker.embedder is not embedder:
+                self._router.ranker = Ranker(self.catalogue, embedder)
             # A server may still be downloading the model when its first turn arrives.
             self._recheck_at = time.monotonic() + MODEL_RECHECK_SECONDS
-            return self._router
 
 
 def _request(fields: Mapping[str, Any]) -> Request:

@@ -21,10 +21,12 @@ ASSEMBLY_SETTINGS = (
     "pools",
     "max_iterations",
 )
-RULE_DEFAULTS = Rule(key="", body="").to_data()
-OPTIONAL_FIELDS = [
-    name for name in RULE_DEFAULTS if name not in ("position", "source", "expires_on")
-]
+RULE_DEFAULTS = {
+    name: default
+    for name, default in vars(Rule(key="", body="")).items()
+    if name not in ("position", "source", "expires_on")
+}
+"""A bundle leaves out a field that has its default, and those that assembly does not read."""
 
 
 class BundleError(ValueError):
@@ -57,25 +59,29 @@ def build_bundle(
     from charter_client.embeddings import DEFAULT_MODEL, configured_model
 
     text = resident_text(catalogue)
-    data = catalogue.to_data()
+    settings = catalogue.settings.to_data()
     bundle = {
         "format": FORMAT,
         "prompt": prompt,
         "release": release,
         "resident": {"text": text, "chars": len(text), "tokens": count_tokens(text)},
-        "rules": [_rule_data(rule) for rule in data["rules"] if rule["layer"] != "L4"],
-        "scenarios": data["scenarios"],
-        "tools": data["tools"],
-        "settings": {name: data["settings"][name] for name in ASSEMBLY_SETTINGS},
+        "rules": [_rule_data(rule) for rule in catalogue.rules if rule.layer != "L4"],
+        "scenarios": [scenario.to_data() for scenario in catalogue.scenarios],
+        "tools": [tool.to_data() for tool in catalogue.tools],
+        "settings": {name: settings[name] for name in ASSEMBLY_SETTINGS},
         "has_facts": has_facts(catalogue),
         "embedding_model": embedder.model if embedder else configured_model() or DEFAULT_MODEL,
     }
     return {**bundle, "fingerprint": fingerprint(bundle)}
 
 
-def _rule_data(rule: Mapping[str, Any]) -> dict[str, Any]:
-    changed = {name: rule[name] for name in OPTIONAL_FIELDS if rule[name] != RULE_DEFAULTS[name]}
-    return {name: rule[name] for name in ("key", "body", "priority", "layer")} | changed
+def _rule_data(rule: Rule) -> dict[str, Any]:
+    data = {"key": rule.key, "body": rule.body, "priority": rule.priority, "layer": rule.layer}
+    values = vars(rule)
+    for name, default in RULE_DEFAULTS.items():
+        if (value := values[name]) != default:
+            data[name] = list(value) if isinstance(value, tuple) else value
+    return data
 
 
 def read_bundle(raw: bytes) -> dict[str, Any]:

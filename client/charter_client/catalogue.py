@@ -62,6 +62,24 @@ class Rule(Record):
     def resident(self) -> bool:
         return self.layer in RESIDENT_LAYERS
 
+    def to_data(self) -> dict[str, Any]:
+        return {**vars(self), "triggers": list(self.triggers), "examples": list(self.examples)}
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        values = {**_BLANK_RULE, **data}
+        if len(values) > len(_BLANK_RULE) or "key" not in data or "body" not in data:
+            raise TypeError(f"These are not the fields of a rule: {', '.join(data)}.")
+        values["triggers"] = tuple(values["triggers"])
+        values["examples"] = tuple(values["examples"])
+        # As pickle does. A frozen `__init__` makes a call for each field, and is thrice as slow.
+        rule = object.__new__(cls)
+        object.__setattr__(rule, "__dict__", values)
+        return rule
+
+
+_BLANK_RULE = vars(Rule(key="", body=""))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario(Record):

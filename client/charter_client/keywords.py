@@ -48,6 +48,11 @@ def _stem(word: str) -> str:
         return _stemmers["russian" if "а" <= word[0] <= "я" else "english"].stemWord(word)
 
 
+def rarity(holders: int, documents: int) -> float:
+    """BM25's inverse document frequency, of a term that so many of the documents hold."""
+    return math.log(1 + (documents - holders + 0.5) / (holders + 0.5))
+
+
 class BM25:
     """An index over documents, each given as its terms."""
 
@@ -64,8 +69,7 @@ class BM25:
         self._arrays: dict[str, tuple[NDArray[np.intp], NDArray[np.float64]]] = {}
 
     def idf(self, term: str) -> float:
-        holders = len(self._postings.get(term, ()))
-        return math.log(1 + (self.size - holders + 0.5) / (holders + 0.5))
+        return rarity(len(self._postings.get(term, ())), self.size)
 
     def scores(self, query: Iterable[str]) -> NDArray[np.float64]:
         """Each document's score for the query's terms; 0 where it holds none of them."""

@@ -58,19 +58,9 @@ def identifier() -> "LanguageIdentifier":
 @cache
 def _load() -> "LanguageIdentifier":
     """The model without its rare languages, which cost memory and steal short messages."""
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    from charter_client.language_tables import load_identifier  # It imports NumPy.
 
-    full = LanguageIdentifier.from_model_file(MODEL_FILE)
-    full.set_languages([*NAMES, *NEIGHBOURS])
-    return LanguageIdentifier(
-        full.nb_ptc.copy(order="C"),
-        full.nb_pc,
-        full.nb_classes,
-        full.tk_nextmove,
-        full.tk_output,
-        norm_probs=True,
-        tk_row=full.tk_row,
-    )
+    return load_identifier([*NAMES, *NEIGHBOURS])
 
 
 def _prose(message: str) -> str:

@@ -4,16 +4,16 @@ Those with `held_out` also score each passage as if it were absent.
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
 
 from charter_client.embeddings import MAX_CHARS, Vectors
-from charter_client.keywords import BM25, terms
+from charter_client.keywords import rarity, terms
 from charter_client.passages import TEXT, Passage
 
 Scores = NDArray[np.floating]
@@ -33,9 +33,9 @@ class Words:
 
     def __init__(self, passages: Sequence[Passage], size: int) -> None:
         documents = [terms(passage.text) for passage in passages]
-        index = BM25(documents)
-        self._idf = {term: index.idf(term) for document in documents for term in document}
-        self._unseen = index.idf("")
+        holders = Counter(chain.from_iterable(map(set, documents)))
+        self._idf = {term: rarity(count, len(documents)) for term, count in holders.items()}
+        self._unseen = rarity(0, len(documents))
         self._size = size
         vectors = [self._vector(document) for document in documents]
         sums: list[defaultdict[str, float]] = [defaultdict(float) for _ in range(size)]

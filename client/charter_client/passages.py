@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from charter_client.catalogue import Catalogue, Rule
 
@@ -31,7 +32,7 @@ class Passage:
     def is_prose(self) -> bool:
         return self.kind in ("rule", "description")
 
-    @property
+    @cached_property
     def weight(self) -> float:
         if self.kind not in TEXT:
             return 1

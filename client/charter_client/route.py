@@ -51,8 +51,9 @@ class Route:
 
 
 class Router:
-    def __init__(self, catalogue: Catalogue, ranker: "Ranker") -> None:
+    def __init__(self, catalogue: Catalogue, ranker: "Ranker | None" = None) -> None:
         self.ranker = ranker
+        """A request without a message needs none."""
         self._catalogue = catalogue
         self._scenarios = {scenario.key: scenario for scenario in catalogue.scenarios}
         self._standing = [s for s in catalogue.scenarios if s.entry_points or s.sources]
@@ -71,8 +72,8 @@ class Router:
 
     def match(self, request: Request, dispatcher: Dispatcher | None = None) -> Route:
         message = request.message
-        ranking = self.ranker.rank(message)
-        scores = {(kind, key): score for kind, key, score in ranking.matches}
+        ranking = self.ranker.rank(message) if self.ranker and message.strip() else None
+        scores = {(kind, key): score for kind, key, score in ranking.matches} if ranking else {}
         triggered = [
             Reason(kind, key, "pattern", f"matches {pattern}", scores.get((kind, key)))
             for kind, key, pattern in map(
@@ -81,15 +82,15 @@ class Router:
             if message
         ]
         triggered.sort(key=lambda reason: -(reason.score or 0))
-        detail = f"resembles its examples and text (threshold {ranking.threshold})"
         certain: dict[Target, Reason] = {}
         for reason in triggered:
             certain.setdefault(reason[:2], reason)
             scores.pop(reason[:2], None)
-        similar = [
-            Reason(*target, ranking.method, detail, scores[target])
-            for target in self._shortlist.order(list(certain), scores, ranking.spread)
-        ]
+        similar = []
+        if ranking:
+            detail = f"resembles its examples and text (threshold {ranking.threshold})"
+            order = self._shortlist.order(list(certain), scores, ranking.spread)
+            similar = [Reason(*target, ranking.method, detail, scores[target]) for target in order]
         standing = self._standing_reasons(request)
         reasons = [*certain.values(), *similar, *standing]
         best_first = [*certain.values(), *sorted(similar, key=lambda r: -(r.score or 0)), *standing]
@@ -121,7 +122,7 @@ class Router:
         return Route(
             scenarios=keys,
             reasons=tuple(reasons),
-            matching=ranking.method,
+            matching=ranking.method if ranking else "keyword",
             risk=next((scenario.risk for scenario in scenarios if scenario.risk), None),
             language=dispatch.language,
             tier=tier,

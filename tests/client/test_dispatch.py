@@ -4,6 +4,7 @@ import pytest
 
 from charter_client import SmallModel
 from charter_client.language import detect_language
+from charter_client.language_tables import load_identifier
 from charter_client.starter import starter_packs
 from tests.client.shop import SHOP, bundle_of, texts
 
@@ -112,3 +113,17 @@ def test_bad_json_or_a_timeout_falls_back_and_says_so(reply):
     finished.set()
     assert route.tier == 1
     assert "small model failed" in route.reasons[-1].detail
+
+
+def test_a_damaged_copy_of_the_language_tables_is_replaced(private_cache):
+    load_identifier(["de", "en"])
+    [copy] = private_cache.glob("charter/languages-*.npy")
+    size = copy.stat().st_size
+    copy.write_bytes(b"\x93NUMPY")
+    assert load_identifier(["de", "en"]).classify("Wo ist meine Bestellung?")[0] == "de"
+    assert copy.stat().st_size == size
+
+
+def test_languages_are_told_without_a_cache_folder(private_cache):
+    private_cache.write_text("A file where the folder should be.")
+    assert load_identifier(["de", "en"]).classify("Where is my order?")[0] == "en"
