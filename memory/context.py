@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from governance.roles import Actor
 from memory import paths
+from memory.erasure.columns import checksum
 from memory.models import File, Subject
 from memory.reads import files_of
 from memory.search.finding import find
@@ -93,7 +94,8 @@ def _snapshot(subject: Subject) -> str:
 
 def _context(subject: Subject | None) -> Context:
     files = files_of(subject)
-    bodies = dict(files.filter(key__in=paths.ALWAYS_LOADED).values_list("key", "body"))
+    loaded = files.filter(checksum__in=map(checksum, paths.ALWAYS_LOADED))
+    bodies = dict(loaded.values_list("key", "body"))
     columns = files.values_list("state", "path", "summary", "aliases", "source", "links")
     newest = list(columns.order_by("-updated_at")[:MAX_LISTED])
     listing, room = [], MAX_LISTING

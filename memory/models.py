@@ -1,3 +1,5 @@
+"""Whatever a subject can erase stands after its table's `padding`, and in no index."""
+
 import uuid
 from datetime import date, timedelta
 from functools import cache
@@ -11,6 +13,7 @@ from simple_history.models import HistoricalRecords
 from governance.roles import Actor
 from governance.scoping import ScopedModel
 from memory import lines
+from memory.erasure.columns import Padding
 
 REVIEW_AFTER = timedelta(days=180)
 EARLY_REVIEW_AFTER = timedelta(days=14)
@@ -28,9 +31,9 @@ class Subject(ScopedModel):
     """One end user. The row outlives an erasure, without its name, so versions never restart."""
 
     tenant = models.ForeignKey("governance.Tenant", models.CASCADE, related_name="+")
-    name = models.CharField(max_length=200, blank=True)
-    """The tenant's own id for the person."""
     digest = models.CharField(max_length=32)
+    checksum = models.PositiveIntegerField(null=True)
+    """Of the name, while there is one."""
     paused = models.BooleanField(default=False)
     spent_version = models.PositiveBigIntegerField(default=0)
     """The highest version of any file that is gone. New files start above it."""
@@ -38,12 +41,15 @@ class Subject(ScopedModel):
     """Ledger entries up to this time are already applied to this database."""
     scrub_due = models.BooleanField(default=False)
     snapshot_on = models.DateField(null=True)
+    padding = Padding()
+    name = models.CharField(max_length=200, blank=True)
+    """The tenant's own id for the person."""
     snapshot = models.TextField(blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["tenant", "digest"], name="one_subject")]
         indexes = [
-            models.Index(fields=["tenant", "name"]),
+            models.Index(fields=["tenant", "checksum"]),
             models.Index(fields=["id"], condition=models.Q(scrub_due=True), name="to_scrub"),
         ]
 
@@ -85,12 +91,11 @@ class File(ScopedModel):
 
     tenant_lookup = "subject__tenant"
 
-    # Small columns come first: SQLite reads through a row to reach the later ones.
     uid = models.UUIDField(default=uuid.uuid4)
     """Names the file in pages and in the ledger, where a path would give something away."""
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="files", db_index=False)
-    path = models.TextField()
-    key = models.TextField()
+    checksum = models.PositiveIntegerField(default=0)
+    """Of the key."""
     version = models.PositiveBigIntegerField()
     size = models.PositiveIntegerField(default=0)
     state = models.CharField(max_length=20, choices=State, default=State.VALID)
@@ -99,6 +104,10 @@ class File(ScopedModel):
     review_on = models.DateField()
     unindexed = models.BooleanField(default=True)
     vector_model = models.TextField(blank=True)
+    padding = Padding()
+    # Short columns come first: SQLite reads through a row to reach the later ones.
+    path = models.TextField()
+    key = models.TextField()
     source = models.TextField()
     summary = models.TextField(blank=True)
     summary_given = models.BooleanField(default=False)
@@ -116,14 +125,17 @@ class File(ScopedModel):
         history_manager=VersionManager,
         excluded_fields=[
             *("uid", "size", "state", "used_on", "review_on", "unindexed", "vector_model"),
-            *("summary_given", "links", "claims", "origins", "terms", "vectors"),
+            *("checksum", "summary_given", "links", "claims", "origins", "terms", "vectors"),
         ],
     )
 
     class Meta:
         verbose_name = "memory file"
-        constraints = [models.UniqueConstraint(fields=["subject", "key"], name="one_file_a_path")]
-        indexes = [models.Index(fields=["id"], condition=models.Q(unindexed=True), name="to_index")]
+        indexes = [
+            # With the last three, totals are added up without reading a file.
+            models.Index(fields=["subject", "checksum", "size", "state", "unindexed"]),
+            models.Index(fields=["id"], condition=models.Q(unindexed=True), name="to_index"),
+        ]
 
     def __str__(self) -> str:
         return str(self.uid)
@@ -161,10 +173,11 @@ class Question(ScopedModel):
 
     file = models.ForeignKey(File, models.CASCADE, related_name="questions")
     kind = models.CharField(max_length=20, choices=Kind)
+    asked_at = models.DateTimeField(default=timezone.now)
+    padding = Padding()
     current = models.JSONField(default=list)
     proposed = models.JSONField(default=list)
     source = models.TextField(blank=True)
-    asked_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"question {self.pk}"
@@ -185,18 +198,27 @@ class Tombstone(models.Model):
 
 
 class Access(models.Model):
-    """Who used a subject's memory on a day. Only the subject sees it."""
+    """Which token used a subject's memory on a day. Only the subject sees it."""
 
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="accesses", db_index=False)
     day = models.DateField()
     who = models.CharField(max_length=150)
-    reason = models.CharField(max_length=500, blank=True)
-    """Why an admin took a copy; empty for an agent's use."""
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["subject", "day", "who", "reason"], name="one_access")
-        ]
+        constraints = [models.UniqueConstraint(fields=["subject", "day", "who"], name="one_access")]
+
+    def __str__(self) -> str:
+        return f"{self.who} on {self.day}"
+
+
+class Export(models.Model):
+    """That an admin took a copy of a subject's memory, and why. Only the subject sees it."""
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="exports")
+    day = models.DateField(default=timezone.localdate)
+    who = models.CharField(max_length=150)
+    padding = Padding()
+    reason = models.CharField(max_length=500)
 
     def __str__(self) -> str:
         return f"{self.who} on {self.day}"

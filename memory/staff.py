@@ -49,7 +49,7 @@ class RetentionForm(forms.Form):
 @page()
 def overview(request: PageRequest) -> HttpResponse:
     actor = request.actor
-    subjects = Subject.objects.visible_to(actor).exclude(name="").only("digest", "paused")
+    subjects = Subject.objects.visible_to(actor).exclude(checksum=None).only("digest", "paused")
     listed = Paginator(subjects.order_by("-pk"), SUBJECTS_A_PAGE).get_page(request.GET.get("page"))
     events = AuditEvent.objects.visible_to(actor).filter(
         Q(action__startswith="memory.") | Q(action__startswith="subject.")

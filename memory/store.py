@@ -7,6 +7,7 @@ from charter_client.keywords import terms
 from governance.errors import NotFoundError, TooLargeError
 from memory import admission, lines, paths
 from memory.claims import claims
+from memory.erasure.columns import checksum
 from memory.models import EARLY_REVIEW_AFTER, Fact, File, Question, Subject
 from memory.search import index
 from memory.subjects import drop_snapshot
@@ -20,8 +21,9 @@ DERIVED_SUMMARY = 120
 def find(subject: Subject | None, path: str) -> File | None:
     if subject is None or not path.isprintable():
         return None
+    key = paths.key(path)
     try:
-        return subject.files.get(key=paths.key(path))
+        return subject.files.get(checksum=checksum(key), key=key)
     except File.DoesNotExist:
         return None
 
@@ -33,7 +35,7 @@ def get(subject: Subject | None, path: str) -> File:
 
 
 def new_file(subject: Subject, path: str) -> File:
-    return File(subject=subject, path=path, key=paths.key(path), version=subject.spent_version)
+    return File(subject=subject, path=path, version=subject.spent_version)
 
 
 def spend_version(subject: Subject, version: int) -> None:
@@ -67,7 +69,9 @@ def save(
     if aliases is not None:
         file.aliases = aliases
     if path is not None:
-        file.path, file.key = path, paths.key(path)
+        file.path = path
+    file.key = paths.key(file.path)
+    file.checksum = checksum(file.key)
 
     file.body, file.size, file.source = body, len(body.encode()), source
     file.set_origins([before.get(key) or _learned(key, facts[key], source) for key in facts])

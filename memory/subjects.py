@@ -11,6 +11,7 @@ from django.utils.crypto import salted_hmac
 
 from governance.errors import InvalidError
 from governance.roles import Actor, Permission
+from memory.erasure.columns import checksum
 from memory.models import Access, Subject
 
 SUBJECT_ID = re.compile("(?!\\.\\.?\\Z)[^/\0-\x1f\x7f-\x9f\ud800-\udfff]{1,200}")
@@ -27,8 +28,9 @@ def look_up(tenant_id: int, subject_id: str, *, locked: bool = False) -> Subject
             "and is not . or ..",
             field="subject",
         )
+    subjects = _locking() if locked else Subject.objects
     try:
-        return (_locking() if locked else Subject.objects).get(tenant_id=tenant_id, name=subject_id)
+        return subjects.get(tenant_id=tenant_id, checksum=checksum(subject_id), name=subject_id)
     except Subject.DoesNotExist:
         return None
 
@@ -38,7 +40,7 @@ def visit(actor: Actor, subject_id: str) -> Subject | None:
     actor.require(Permission.MEMORY)
     subject = look_up(actor.tenant_id, subject_id)
     if subject:
-        note_access(subject, actor)
+        _note_access(subject, actor)
     return subject
 
 
@@ -51,9 +53,8 @@ def writing(actor: Actor, subject_id: str) -> Iterator[Subject]:
         if subject is None:
             digest = keyed_hash(str(actor.tenant_id), subject_id)
             subject, _ = _locking().get_or_create(tenant_id=actor.tenant_id, digest=digest)
-            subject.name = subject_id
-            subject.save(update_fields=["name"])
-        note_access(subject, actor)
+            set_name(subject, subject_id)
+        _note_access(subject, actor)
         yield subject
 
 
@@ -67,9 +68,14 @@ def _locking() -> QuerySet[Subject]:
     return Subject.objects.select_for_update(no_key=True)
 
 
-def note_access(subject: Subject, actor: Actor, reason: str = "") -> None:
+def _note_access(subject: Subject, actor: Actor) -> None:
     who = actor.token_name or actor.name
-    Access.objects.get_or_create(subject=subject, day=timezone.localdate(), who=who, reason=reason)
+    Access.objects.get_or_create(subject=subject, day=timezone.localdate(), who=who)
+
+
+def set_name(subject: Subject, name: str) -> None:
+    subject.name, subject.checksum = name, checksum(name) if name else None
+    subject.save(update_fields=["name", "checksum"])
 
 
 def drop_snapshot(subject: Subject) -> None:

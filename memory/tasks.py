@@ -1,6 +1,5 @@
 """The rows say what is left to do, so these take no arguments and nothing reaches the broker."""
 
-import math
 from datetime import timedelta
 
 from celery.schedules import crontab
@@ -29,4 +28,3 @@ def nightly_upkeep() -> None:
     upkeep.review_stale_files()
     upkeep.apply_retention()
     upkeep.drop_expired()
-    scrubbing.scrub(vacuum_up_to=math.inf)

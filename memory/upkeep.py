@@ -14,7 +14,17 @@ from governance.errors import InvalidError
 from governance.roles import Actor, Permission
 from memory import paths
 from memory.erasure.purging import purge_files
-from memory.models import REVIEW_AFTER, Access, File, Pass, Policy, Question, Subject, Tombstone
+from memory.models import (
+    REVIEW_AFTER,
+    Access,
+    Export,
+    File,
+    Pass,
+    Policy,
+    Question,
+    Subject,
+    Tombstone,
+)
 from memory.search import index
 from memory.subjects import drop_snapshot, lock
 
@@ -122,15 +132,16 @@ def apply_retention() -> None:
 
 
 def _drop_idle_names(tenant_id: int, since: date) -> None:
-    empty = Subject.objects.filter(tenant_id=tenant_id, files=None).exclude(name="")
-    idle = empty.exclude(accesses__day__gte=since)
+    empty = Subject.objects.filter(tenant_id=tenant_id, files=None).exclude(checksum=None)
+    idle = empty.exclude(accesses__day__gte=since).exclude(exports__day__gte=since)
     for subject in idle:
         with transaction.atomic():
-            idle.filter(pk=lock(subject).pk).update(name="", scrub_due=True)
+            idle.filter(pk=lock(subject).pk).update(name="", checksum=None, scrub_due=True)
 
 
 def drop_expired() -> None:
     now = timezone.now()
     Tombstone.objects.filter(expires_at__lt=now).delete()
     Pass.objects.filter(expires_at__lt=now).delete()
-    Access.objects.filter(day__lt=now.date() - ACCESS_KEPT_FOR).delete()
+    for log in (Access, Export):
+        log.objects.filter(day__lt=now.date() - ACCESS_KEPT_FOR).delete()

@@ -42,8 +42,6 @@ def erase(subject: Subject, *, actor: Actor) -> Receipt:
     subject = lock(subject)
     count = _erase(subject, everything=True)
     record(actor, "subject.erased", subject, files=count)
-    # The scheduler would do it within seconds, and still does if this fails.
-    transaction.on_commit(scrub_if_due, robust=True)
     return Receipt(count, subject.reference, subject.erased_through)
 
 
@@ -82,6 +80,8 @@ def _erase(subject: Subject, **scope: Any) -> int:
     count = _apply(subject, entry)
     # Before the commit: an erasure that the ledger cannot take must fail, not be acknowledged.
     ledger.append(entry)
+    # The scheduler would do it within seconds, and still does if this fails.
+    transaction.on_commit(scrub_if_due, robust=True)
     return count
 
 

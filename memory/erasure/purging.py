@@ -10,7 +10,7 @@ from django.db.models import Max, QuerySet
 from memory import lines, store
 from memory.erasure import tombstones
 from memory.models import File, Question, Subject
-from memory.subjects import drop_snapshot
+from memory.subjects import drop_snapshot, set_name
 
 
 def texts_of(files: QuerySet[File]) -> Iterator[str]:
@@ -37,9 +37,9 @@ def purge_subject(subject: Subject) -> int:
     tombstones.lay(subject, tombstones.of_bodies(subject, texts_of(files)))
     count = purge_files(subject, files)
     subject.accesses.all().delete()
+    subject.exports.all().delete()
     subject.passes.all().delete()
-    subject.name = ""
-    subject.save(update_fields=["name"])
+    set_name(subject, "")
     return count
 
 

@@ -114,12 +114,11 @@ def history(request: PortalRequest) -> HttpResponse:
 
 @portal_page
 def privacy(request: PortalRequest) -> HttpResponse:
-    accesses = request.subject.accesses.order_by("-day", "who")
     return show(
         request,
         "privacy",
-        copies=accesses.exclude(reason=""),
-        uses=accesses.filter(reason="")[:ACCESSES_SHOWN],
+        copies=request.subject.exports.order_by("-pk"),
+        uses=request.subject.accesses.order_by("-day", "who")[:ACCESSES_SHOWN],
         retention_days=retention_days(request.subject.tenant_id),
     )
 

@@ -50,11 +50,13 @@ def seed(token):
 
 def copy_subjects(numbers):
     """Give further subjects the first one's rows, which saves embedding them all."""
+    from memory.erasure.columns import checksum
     from memory.models import Access, File, Subject
 
     first = Subject.objects.get(name="s0")
     made = Subject.objects.bulk_create(
-        Subject(tenant=first.tenant, name=f"s{n}", digest=f"s{n}") for n in numbers
+        Subject(tenant=first.tenant, name=name, digest=name, checksum=checksum(name))
+        for name in (f"s{n}" for n in numbers)
     )
     access = first.accesses.values("day", "who").get()
     Access.objects.bulk_create(Access(subject=subject, **access) for subject in made)

@@ -21,12 +21,6 @@ def own_ledger(settings, tmp_path):
     settings.STORAGES = {**settings.STORAGES, "records": records}
 
 
-@pytest.fixture(autouse=True)
-def no_rest(monkeypatch):
-    """On a busy machine one slow scrub would put off the next."""
-    monkeypatch.setattr("memory.erasure.scrubbing.REST", 0)
-
-
 @pytest.fixture
 def model(no_model, monkeypatch):
     monkeypatch.setenv("CHARTER_EMBEDDING_MODEL", DEFAULT_MODEL)
@@ -42,3 +36,6 @@ def alice(team):
 @pytest.fixture
 def bob(team):
     return Person(team, "bob")
+
+
+no_rest = None  # Until tests/governance/backups/conftest.py stops importing it.

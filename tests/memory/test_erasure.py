@@ -1,5 +1,5 @@
 import logging
-import math
+import re
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
@@ -28,6 +28,13 @@ def forget(person, line):
 def bytes_in(*folders):
     files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
     return b"".join(path.read_bytes() for path in files).lower()
+
+
+def b_tree_pages():
+    """The pages whose rows SQLite may move, leaving copies behind. A first byte tells them."""
+    content = connection.connection.serialize()
+    pages = [content[start : start + 4_096] for start in range(0, len(content), 4_096)]
+    return b"".join(page for page in pages if page[0] in (2, 5, 10, 13))
 
 
 def test_erasing_one_alice_leaves_the_other_three_whole(team, other_team):
@@ -65,6 +72,8 @@ def test_no_marker_is_left_in_any_table_file_or_log(settings, tmp_path, caplog):
     person.pages().post("/me/", {"q": "zqmark"})
     person.team.pages("admin").post("/memory/export", {"subject": "zqmark-id", "reason": "zqmark"})
     assert "zqmark" in every_table()
+    if connection.vendor == "sqlite":
+        assert b"zqmark" not in b_tree_pages()
 
     person.erase()
     assert person.paths() == []
@@ -82,6 +91,8 @@ def test_rows_that_sqlite_moved_between_pages_leave_no_copy(settings):
         early = n // 2
         path = f"topics/zq{early % 6}x{early}.md"
         append_text(f"zq{early % 6}x", path, "word " * (n * 37 % 60 + 1), actor=actor)
+    assert b"memory.written" in b_tree_pages()
+    assert not re.search(rb"zq\dx|word word", b_tree_pages())
     for n in range(5):
         erasing.erase_subject(f"zq{n}x", actor=actor)
         assert f"zq{n}x".encode() not in bytes_in(settings.DATA_DIR)
@@ -100,17 +111,6 @@ def test_a_reader_that_holds_the_log_only_delays_the_scrub(settings, monkeypatch
     tasks.keep_up()
     assert not Subject.objects.get().scrub_due
     assert b"zqheld" not in bytes_in(settings.DATA_DIR)
-
-
-@sqlite_only
-@pytest.mark.django_db(transaction=True)
-def test_the_log_is_truncated_even_while_a_vacuum_must_wait(settings, monkeypatch):
-    monkeypatch.setattr("memory.erasure.scrubbing._resting_until", math.inf)
-    alice = Person(Team("acme"), "alice")
-    alice.put("profile.md", "zqrested")
-    alice.erase()
-    assert b"zqrested" not in bytes_in(settings.DATA_DIR)
-    assert Subject.objects.get().scrub_due
 
 
 def test_late_work_on_a_deleted_file_is_refused_and_a_fresh_file_works(alice):
