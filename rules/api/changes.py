@@ -16,7 +16,7 @@ from rules.review.proposals import revert_change
 
 
 class Changes(RulesEndpoints):
-    queryset = Change.objects.all()
+    queryset = Change.objects.defer("edit_data")
     serializer_class = replies.ChangeSerializer
     lookup_url_kwarg = "id"
 

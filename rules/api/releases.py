@@ -5,15 +5,13 @@ from rest_framework.response import Response
 from governance.errors import NotFoundError
 from rules.api import bodies, replies
 from rules.api.base import RulesEndpoints
-from rules.models import Change, Environment, Move, Release
+from rules.models import Environment, Move, Release
 from rules.releases import environments
 from rules.releases.provenance import approvals_of, rules_as_released
 
 
 class Releases(RulesEndpoints):
-    queryset = Release.objects.select_related("created_by__user", "change").defer(
-        *(f"change__{name}" for name in Change.BULKY)
-    )
+    queryset = Release.objects.select_related("created_by__user", "change").defer(*Release.BULKY)
     serializer_class = replies.ReleaseSerializer
 
     def get_object(self) -> Release:

@@ -67,6 +67,8 @@ class Change(PromptPart):
     flagged = models.BooleanField(default=False)
     """An emergency rule or a purge, which is live and still waits for its review."""
 
+    _parsed: tuple[object, list[Edit]] = None, []
+
     class Meta:
         ordering = ["-id"]
         indexes = [models.Index(fields=["prompt", "state"])]
@@ -106,7 +108,15 @@ class Change(PromptPart):
 
     @property
     def edits(self) -> list[Edit]:
-        return [Edit.from_data(data) for data in self.edit_data]
+        """Parsed once for each value of `edit_data`, as there may be thousands."""
+        if self._parsed[0] is not self.edit_data:
+            self._parsed = self.edit_data, [Edit.from_data(data) for data in self.edit_data]
+        return self._parsed[1]
+
+    @edits.setter
+    def edits(self, edits: list[Edit]) -> None:
+        self.edit_data = [edit.to_data() for edit in edits]
+        self._parsed = self.edit_data, edits
 
     @property
     def findings(self) -> list[Finding]:

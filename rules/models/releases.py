@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from charter_client.catalogue import Catalogue
 from governance.caching import MILLION, cache_up_to
+from rules.models.changes import Change
 from rules.models.fields import MaskedText
 from rules.models.prompts import PromptPart
 
@@ -15,6 +16,9 @@ PRODUCTION = "production"
 
 
 class Release(PromptPart):
+    BULKY = tuple(f"change__{name}" for name in Change.BULKY)
+    """The fields to defer when its change is selected with it."""
+
     prompt = models.ForeignKey("Prompt", models.PROTECT, related_name="releases")
     number = models.PositiveIntegerField()
     fingerprint = models.CharField(max_length=64, db_index=True)

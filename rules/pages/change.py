@@ -18,15 +18,15 @@ from rules.models import Change, Prompt
 from rules.models.changes import QUESTIONS
 from rules.models.releases import PRODUCTION
 from rules.pages.change_forms import ACTIONS, ChangeForm
-from rules.pages.edit_cards import EditCard
+from rules.pages.edit_cards import EDITS_A_PAGE, EditCard
 from rules.pages.frame import change_panels, page_of, prompt_page, render_prompt_page
 from rules.pages.pictures import resident_bars
 from rules.releases.provenance import holds
+from rules.review.edits import Edit
 from rules.review.gate import Gate
 from rules.review.merging import may_go_live
 from rules.review.policy import safety_losses
 
-EDITS_A_PAGE = 100
 MARGINS = {("settings", "opening"), ("settings", "ending")}
 """The white space around an imported text, which is worth a card only when nothing else changes."""
 
@@ -67,7 +67,8 @@ def change_action(request: PageRequest, id: int, name: str) -> HttpResponse:
 
 def _find(request: PageRequest, id: int) -> Change:
     changes = Change.objects.select_related("prompt__head", "author__user", "job", "release")
-    return changes.find(request.actor, pk=id)
+    # Read when wanted: a poll for the checks' progress does without.
+    return changes.defer("edit_data").find(request.actor, pk=id)
 
 
 def _working(change: Change) -> bool:
@@ -80,7 +81,8 @@ def _render(
     change, actor = gate.change, request.actor
     forms = {name: action.form(gate, auto_id=f"{name}_%s") for name, action in ACTIONS.items()}
     before, after = resident_bars(gate.before, gate.after)
-    cards, general = _cards(gate)
+    edits, findings = _edits_and_findings(gate)
+    page = page_of(request, edits, EDITS_A_PAGE)
     production = change.prompt.releases.filter(environments__name=PRODUCTION).first()
     return render_prompt_page(
         request,
@@ -92,9 +94,10 @@ def _render(
         gate=gate,
         forms=forms | (refused or {}),
         refusals=[error for form in (refused or {}).values() for error in form.non_field_errors()],
-        page=page_of(request, cards, EDITS_A_PAGE),
-        tally=Counter(card.edit.op for card in cards),
-        general_findings=general,
+        page=page,
+        cards=[EditCard(edit, findings.get((edit.kind, edit.key), [])) for edit in page],
+        tally=Counter(edit.op for edit in edits),
+        general_findings=findings.get(None, []),
         before=before,
         after=after,
         growth=after.total - before.total,
@@ -112,17 +115,18 @@ def _render(
     )
 
 
-def _cards(gate: Gate) -> tuple[list[EditCard], list[Finding]]:
-    """The edits, those with errors first, and the findings that belong beside none of them."""
+def _edits_and_findings(gate: Gate) -> tuple[list[Edit], dict[Any, list[Finding]]]:
+    """The edits, those with errors first, and findings by their edit's kind and key, or None."""
     edited = {edit.key for edit in gate.edits if edit.kind == "rule"}
-    beside: dict[str | None, list[Finding]] = defaultdict(list)
+    beside, faulty = defaultdict(list), set()
     for finding in gate.change.findings:
         if (finding.check, finding.severity) != ("budget", "error"):
-            beside[next((key for key in finding.rules if key in edited), None)].append(finding)
+            place = next((("rule", key) for key in finding.rules if key in edited), None)
+            beside[place].append(finding)
+            if finding.severity == "error":
+                faulty.add(place)
     shown = [e for e in gate.edits if (e.kind, e.key) not in MARGINS] or gate.edits
-    cards = [EditCard(e, beside.get(e.key, []) if e.kind == "rule" else []) for e in shown]
-    cards.sort(key=lambda card: all(finding.severity != "error" for finding in card.findings))
-    return cards, beside[None]
+    return sorted(shown, key=lambda edit: (edit.kind, edit.key) not in faulty), beside
 
 
 def _discussion(change: Change) -> list[Any]:

@@ -12,6 +12,7 @@ from rules.checks.secret import mask
 from rules.pages.word_diff import value_diff, word_diff
 from rules.review.edits import Edit
 
+EDITS_A_PAGE = 100
 LAYOUT = ("position", "gap", "continues", "tag_gap")
 IN_HEADING = ("title", "priority", "layer")
 
@@ -63,7 +64,7 @@ class EditCard:
         ]
 
     def _was(self, name: str) -> str:
-        return _shown(self.edit.was(name)) if self.edit.before else ""
+        return _shown(getattr(self.edit.before, name)) if self.edit.before else ""
 
     def _bodies(self) -> list[str]:
         return [getattr(side, "body", "") for side in (self.edit.before, self.edit.after)]

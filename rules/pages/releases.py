@@ -12,9 +12,9 @@ from charter_client.catalogue import Catalogue
 from governance.errors import NotFoundError
 from governance.roles import Permission
 from governance.web.pages import PageRequest, errors_on
-from rules.models import Change, Environment, Move, Prompt, Release
+from rules.models import Environment, Move, Prompt, Release
 from rules.models.releases import PRODUCTION
-from rules.pages.edit_cards import EditCard
+from rules.pages.edit_cards import EDITS_A_PAGE, EditCard
 from rules.pages.fields import prose
 from rules.pages.frame import page_of, prompt_page, release_panels, render_prompt_page
 from rules.pages.pictures import growth_chart, resident_bars
@@ -53,8 +53,7 @@ class RollbackForm(forms.Form):
 
 @prompt_page()
 def release_list(request: PageRequest, prompt: Prompt) -> HttpResponse:
-    releases = prompt.releases.select_related("change", "created_by__user")
-    releases = releases.defer(*(f"change__{name}" for name in Change.BULKY))
+    releases = prompt.releases.select_related("change", "created_by__user").defer(*Release.BULKY)
     moves = Move.objects.filter(environment__prompt=prompt)
     moment = MomentForm(request.GET if "at" in request.GET else None)
     live = list(prompt.environments.select_related("release"))
@@ -79,7 +78,8 @@ def release_list(request: PageRequest, prompt: Prompt) -> HttpResponse:
 
 @prompt_page()
 def release_page(request: PageRequest, prompt: Prompt, number: int) -> HttpResponse:
-    release = Release.objects.find(request.actor, prompt=prompt, number=number)
+    releases = Release.objects.select_related("change").defer(*Release.BULKY)
+    release = releases.find(request.actor, prompt=prompt, number=number)
     form = AgainstForm(request.GET)
     other = form.cleaned_data["against"] if form.is_valid() else number - 1
     return _compare(
@@ -147,6 +147,7 @@ def _compare(
     start = old.catalogue if old else Catalogue()
     before, after = resident_bars(start, new.catalogue)
     edits = diff(start, new.catalogue)
+    page = page_of(request, edits, EDITS_A_PAGE)
     return render_prompt_page(
         request,
         new.prompt,
@@ -154,7 +155,8 @@ def _compare(
         tab="releases",
         old=old,
         release=new,
-        page=page_of(request, [EditCard(edit) for edit in edits], 100),
+        page=page,
+        cards=[EditCard(edit) for edit in page],
         safety_losses=safety_losses(edits),
         before=before,
         after=after,

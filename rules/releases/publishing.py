@@ -1,5 +1,7 @@
 """Making a release and pointing an environment at one. Callers hold the prompt's lock."""
 
+from dataclasses import replace
+
 import toktok
 from django.db.models import Max
 
@@ -8,6 +10,7 @@ from charter_client.catalogue import Catalogue
 from governance.audit.log import record
 from governance.roles import Actor
 from rules.models import Change, Environment, Move, Prompt, Release, ReleaseContent
+from rules.review.edits import brief
 
 
 def count_tokens(text: str) -> int:
@@ -18,6 +21,11 @@ def count_tokens(text: str) -> int:
 def bundle_of(prompt: Prompt, catalogue: Catalogue, number: int = 0) -> dict:
     """The bundle that a catalogue would be released as. Number 0 is a preview."""
     return build_bundle(catalogue, prompt=prompt.slug, release=number, count_tokens=count_tokens)
+
+
+def as_stored(catalogue: Catalogue) -> str:
+    rules = [brief(rule) for rule in catalogue.rules]
+    return canonical(replace(catalogue, rules=()).to_data() | {"rules": rules}).decode()
 
 
 def publish(actor: Actor, change: Change, catalogue: Catalogue) -> Release:
@@ -34,7 +42,7 @@ def publish(actor: Actor, change: Change, catalogue: Catalogue) -> Release:
     ReleaseContent.objects.create(
         release=release,
         bundle=canonical(bundle).decode(),
-        catalogue=canonical(catalogue.to_data()).decode(),
+        catalogue=as_stored(catalogue),
     )
     record(
         actor,

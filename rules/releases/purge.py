@@ -9,25 +9,34 @@ from django.db import models, transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
+from charter_client.bundle_format import canonical
 from charter_client.catalogue import Catalogue
 from governance.audit.log import record
 from governance.errors import InvalidError
 from governance.roles import Actor, Permission
 from rules.catalogue.rows import MODELS
-from rules.models import BudgetException, Change, Comment, Health, Move, Prompt, Release, Review
+from rules.models import (
+    BudgetException,
+    Change,
+    Comment,
+    Health,
+    Move,
+    Prompt,
+    Release,
+    ReleaseContent,
+    Review,
+)
 from rules.releases.publishing import move, publish
 from rules.review.changes import new_change
 from rules.review.checking import start_checks
 from rules.review.edits import Edit, diff
+from rules.review.masking import rewritten
 from rules.review.merging import mark_merged
 
 SHORTEST_SECRET = 8
 REPLACEMENT = "[purged]"
-NAMES = {
-    *("key", "kind", "state", "priority", "layer", "phase", "verification", "scenario", "check"),
-    *("continues", "expires_on", "stewardship"),
-}
-"""Fields that identify or classify. Rewriting one would break what refers to it."""
+ROWS_AT_ONCE = 50
+"""Few, since one change may hold megabytes."""
 
 purging = Signal()
 """With `prompt` and `secret`, for apps that keep copies of a prompt's text."""
@@ -46,9 +55,11 @@ def purge_secret(*, actor: Actor, prompt: Prompt, secret: str) -> int:
     # Not `lock`, which refuses an archived prompt.
     prompt = Prompt.objects.select_for_update(no_key=True).get(pk=prompt.pk)
     open_changes = prompt.changes.filter(state=Change.State.OPEN)
-    altered = [c.pk for c in open_changes if _scrub(c.edit_data, secret) != c.edit_data]
+    proposed = open_changes.values_list("pk", "edit_data").iterator(ROWS_AT_ONCE)
+    altered = [pk for pk, edits in proposed if _scrub(edits, secret) != edits]
     count = sum(scrub_rows(rows, secret) for rows in _records(prompt))
-    tainted = {r: edits for r in prompt.releases.all() if (edits := _scrub_release(r, secret))}
+    suspects = _releases_with(prompt, secret)
+    tainted = {r: edits for r in suspects if (edits := _scrub_release(r, secret))}
     purging.send(Prompt, prompt=prompt, secret=secret)
     for release, edits in reversed(tainted.items()):
         _replace(actor, prompt, release, edits)
@@ -63,8 +74,10 @@ def purge_secret(*, actor: Actor, prompt: Prompt, secret: str) -> int:
 def scrub_rows(rows: models.QuerySet[Any], secret: str) -> int:
     texts = (models.CharField, models.TextField, models.JSONField)
     names = [f.name for f in rows.model._meta.concrete_fields if isinstance(f, texts)]
-    found = []
-    for pk, *values in rows.values_list("pk", *names).iterator():
+    found, needle = [], _in_json(secret)
+    for pk, *values in rows.order_by().values_list("pk", *names).iterator(ROWS_AT_ONCE):
+        if needle not in canonical(values).decode():
+            continue
         row = dict(zip(names, values, strict=True))
         if changed := {n: value for n, value in _scrub(row, secret).items() if value != row[n]}:
             found.append((pk, changed))
@@ -85,16 +98,23 @@ def _records(prompt: Prompt) -> Iterator[models.QuerySet[Any]]:
     yield Move.objects.filter(environment__prompt=prompt)
 
 
+def _releases_with(prompt: Prompt, secret: str) -> models.QuerySet[Release]:
+    """Searched here, since a query that held the secret could reach the database's log."""
+    texts = prompt.releases.order_by().values_list("pk", "content__catalogue").iterator(1)
+    needle = _in_json(secret)
+    return prompt.releases.filter(pk__in=[pk for pk, text in texts if needle in text])
+
+
 def _scrub_release(release: Release, secret: str) -> list[Edit]:
     """Returns an edit for each entry that held the secret, with the clean text on both sides."""
-    content = release.content
-    catalogue = json.loads(content.catalogue)
+    # Not `release.content`, which would keep every tainted release's text in memory.
+    content = ReleaseContent.objects.filter(release=release)
+    catalogue = json.loads(content.values_list("catalogue", flat=True).get())
     clean = _scrub(catalogue, secret)
     if clean == catalogue:
         return []
     # A withdrawn bundle is never served again, so it need not be rebuilt.
-    content.catalogue, content.bundle = json.dumps(clean), ""
-    content.save()
+    content.update(catalogue=canonical(clean).decode(), bundle="")
     release.purged_at = timezone.now()
     release.withdrawn_at = release.withdrawn_at or release.purged_at
     release.save(update_fields=["purged_at", "withdrawn_at"])
@@ -118,16 +138,10 @@ def _replace(actor: Actor, prompt: Prompt, release: Release, edits: list[Edit]) 
         prompt.save(update_fields=["head"])
 
 
-def _scrub(value: Any, secret: str, *, in_schema: bool = False) -> Any:
-    if isinstance(value, str):
-        return value.replace(secret, REPLACEMENT)
-    if isinstance(value, list):
-        return [_scrub(item, secret, in_schema=in_schema) for item in value]
-    if not isinstance(value, dict):
-        return value
-    # All of a tool's schema is its author's text, and a property may well be called `key`.
-    if in_schema:
-        return {_scrub(k, secret): _scrub(v, secret, in_schema=True) for k, v in value.items()}
-    return {
-        k: v if k in NAMES else _scrub(v, secret, in_schema=k == "schema") for k, v in value.items()
-    }
+def _scrub(value: Any, secret: str) -> Any:
+    return rewritten(value, lambda text: text.replace(secret, REPLACEMENT))
+
+
+def _in_json(secret: str) -> str:
+    """Looking for this in a record's JSON rules most records out, far quicker than `_scrub`."""
+    return canonical(secret).decode()[1:-1]

@@ -24,7 +24,7 @@ Answers = Mapping[str, str]
 def lock_change(change: Change, revision: int | None = None, *, or_flagged: bool = False) -> Change:
     """The open change as it now is, with its prompt locked."""
     prompt = lock(change.prompt_id)
-    change = prompt.changes.get(pk=change.pk)
+    change = prompt.changes.defer("edit_data").get(pk=change.pk)
     if not (change.is_open or (or_flagged and change.flagged)):
         raise ConflictError(f"This change is {change.state}.", blockers=[])
     if revision not in (None, change.revision):
@@ -135,7 +135,7 @@ def close_change(*, actor: Actor, change: Change) -> Change:
         raise ForbiddenError("Only a reviewer, or someone who edited this change, may close it.")
     change.state, change.ended_at = Change.State.CLOSED, timezone.now()
     change.base = change.prompt.head
-    change.save()
+    change.save(update_fields=["state", "ended_at", "base"])
     record(actor, "change.closed", change)
     return change
 
@@ -187,7 +187,7 @@ def _set_edits(change: Change, edits: Sequence[Edit]) -> None:
     rules = apply(change.prompt.catalogue, edits).rules
     if len(rules) > MAX_RULES or sum(len(rule.body) for rule in rules) > MAX_BYTES:
         raise TooLargeError(f"A prompt holds {MAX_RULES:,} rules and {MAX_BYTES:,} characters.")
-    change.edit_data = [edit.to_data() for edit in edits]
+    change.edits = list(edits)
     change.edited_in = change.revision
     change.finding_data = None
 

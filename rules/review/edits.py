@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from math import inf
+from operator import attrgetter
 from typing import Any, Self
 
 from merge3 import Merge3
@@ -43,20 +45,24 @@ class Edit:
         """The fields that it sets to something other than they were, or than their default."""
         if self.after is None:
             return {}
-        return {n: v for n, v in vars(self.after).items() if v != self.was(n) and n != "key"}
-
-    def was(self, name: str) -> Any:
-        return getattr(self.before or _BLANKS[self.kind], name)
+        was = vars(self.before or _BLANKS[self.kind])
+        return {n: v for n, v in vars(self.after).items() if v != was[n] and n != "key"}
 
     def to_data(self) -> dict[str, Any]:
-        before, after = (value and value.to_data() for value in (self.before, self.after))
+        """For a rule, `before` leaves out defaults, and `after` what stays as it was."""
+        if self.kind == "rule":
+            before = self.before and brief(self.before)
+            after = self.after and brief(self.after, self.before)
+        else:
+            before, after = (value and value.to_data() for value in (self.before, self.after))
         return {"kind": self.kind, "key": self.key, "before": before, "after": after}
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
-        load = KINDS[data["kind"]].from_data
-        before, after = (data[side] and load(data[side]) for side in ("before", "after"))
-        return cls(data["kind"], data["key"], before, after)
+        load, before, after = KINDS[data["kind"]].from_data, data["before"], data["after"]
+        if after is not None:
+            after = load(before | after if before else after)
+        return cls(data["kind"], data["key"], before and load(before), after)
 
 
 _BLANKS = {
@@ -64,6 +70,15 @@ _BLANKS = {
     "scenario": Scenario(key=""),
     "tool": Tool(key=""),
 }
+_RULE_DEFAULTS = {
+    n: v for n, v in Rule(key="", body="").to_data().items() if n not in ("key", "body")
+}
+
+
+def brief(rule: Rule, base: Rule | None = None) -> dict[str, Any]:
+    """A rule's data less what `base`, or else a default, supplies. It is half as long to parse."""
+    known = (base.to_data() if base else _RULE_DEFAULTS).items()
+    return dict(item for item in rule.to_data().items() if item not in known)
 
 
 def entries(catalogue: Catalogue) -> Entries:
@@ -77,25 +92,27 @@ def entries(catalogue: Catalogue) -> Entries:
 
 def from_entries(values: Entries) -> Catalogue:
     of_kind: dict[str, list[Any]] = {kind: [] for kind in KINDS}
-    for (kind, _), value in sorted(values.items()):
+    for (kind, _), value in values.items():
         if value is not None:
             of_kind[kind].append(value)
     return Catalogue(
-        rules=tuple(sorted(of_kind["rule"], key=lambda rule: rule.position)),
-        scenarios=tuple(of_kind["scenario"]),
-        tools=tuple(of_kind["tool"]),
+        rules=tuple(sorted(of_kind["rule"], key=attrgetter("position", "key"))),
+        scenarios=tuple(sorted(of_kind["scenario"], key=attrgetter("key"))),
+        tools=tuple(sorted(of_kind["tool"], key=attrgetter("key"))),
         settings=Settings(**{setting.key: setting.value for setting in of_kind["settings"]}),
     )
 
 
 def diff(before: Catalogue, after: Catalogue) -> list[Edit]:
-    old, new = entries(before), entries(after)
+    """Settings, scenarios and tools first, then rules in the order of the text."""
+    old = entries(before)
     edits = [
-        Edit(*name, old.get(name), new.get(name))
-        for name in new | old
-        if old.get(name) is not new.get(name) and old.get(name) != new.get(name)
+        Edit(*name, was, value)
+        for name, value in entries(after).items()
+        if (was := old.pop(name, None)) is not value and was != value
     ]
-    return sorted(edits, key=lambda edit: getattr(edit.after or edit.before, "position", -1e18))
+    edits += [Edit(*name, retired, None) for name, retired in old.items()]
+    return sorted(edits, key=lambda edit: getattr(edit.after or edit.before, "position", -inf))
 
 
 def apply(catalogue: Catalogue, edits: Iterable[Edit]) -> Catalogue:

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from django.db.models import Q
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from charter_client.catalogue import Catalogue
@@ -58,10 +59,13 @@ class Gate:
 
     def __init__(self, change: Change) -> None:
         self.change = change
-        self.edits: list[Edit] = change.edits
         self._holders: dict[Role, set[int]] = {}
 
     # What it does
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        return self.change.edits
 
     @cached_property
     def before(self) -> Catalogue:
@@ -202,9 +206,8 @@ class Gate:
             yield Blocker("stale", f"Another change has altered {keys}. Rebase this one.")
         if self.errors:
             checks = ", ".join(sorted({finding.check for finding in self.errors}))
-            yield Blocker(
-                "finding", f"Fix or waive {_count(len(self.errors), 'error')} ({checks})."
-            )
+            count = len(self.errors)
+            yield Blocker("finding", f"Fix or waive {count} error{pluralize(count)} ({checks}).")
         if self.needs_answers and (
             missing := [n for n in QUESTIONS if n not in self.change.answers]
         ):
@@ -230,8 +233,4 @@ class Gate:
             )
         elif (wanted := self.approvals_needed - len(self.approvals)) > 0:
             more = "more approval" if self.approvals else "approval"
-            yield Blocker("approval", f"It needs {_count(wanted, more)}.")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+            yield Blocker("approval", f"It needs {wanted} {more}{pluralize(wanted)}.")

@@ -64,12 +64,8 @@ def push_catalogue(
     the folder is compared with, and one that is still open gives way to this.
     """
     actor.require(Permission.PROPOSE)
-    adds = [
-        {"op": "add", kind: fields}
-        for kind in ("rule", "scenario", "tool")
-        for fields in catalogue[f"{kind}s"]
-    ]
-    pushed = follow(Catalogue(), [*adds, {"op": "edit", "settings": catalogue["settings"]}])
+    existing = Prompt.objects.visible_to(actor).filter(slug=slug).first()
+    pushed = _validated(catalogue, existing.catalogue if existing else Catalogue())
     with transaction.atomic():
         prompt = lock(ensure_prompt(actor=actor, slug=slug).pk)
         # Releases that differ only in policy or L4 facts share a fingerprint.
@@ -88,6 +84,19 @@ def push_catalogue(
                 add_comment(actor=actor, change=change, text="A later push replaces this one.")
                 close_change(actor=actor, change=change)
         return proposal
+
+
+def _validated(pushed: Mapping[str, Any], head: Catalogue) -> Catalogue:
+    """Validation is slow, and a rule that is as the head has it has been through it."""
+    kept, adds = [], []
+    for kind in ("rule", "scenario", "tool"):
+        for fields in pushed[f"{kind}s"]:
+            known = head.rules_by_key.get(str(fields.get("key"))) if kind == "rule" else None
+            if known and known.to_data() == fields:
+                kept.append(known)
+            else:
+                adds.append({"op": "add", kind: fields})
+    return follow(Catalogue(tuple(kept)), [*adds, {"op": "edit", "settings": pushed["settings"]}])
 
 
 @transaction.atomic

@@ -142,5 +142,5 @@ def test_importing_in_the_demo_points_to_ones_own_team(team, other_team):
 def test_an_import_shows_its_rules_and_keeps_when_the_file_applies(flow):
     change = ok(flow.upload("---\nglobs: *.py\n---\nUse types.\n", "python.mdc"), 201)
     page = flow.team.pages("viewer").get(change["url"])
-    assert [card.edit.kind for card in page.context["page"]] == ["rule"]
+    assert [card.edit.kind for card in page.context["cards"]] == ["rule"]
     assert Change.objects.get().metadata["globs"] == ["*.py"]
