@@ -66,6 +66,11 @@ class Assertion(Record):
         return self.kind == "rubric"
 
 
+def literal(text: str) -> str:
+    """A pattern for the text itself. Unlike `re.escape`, it leaves spaces and letters readable."""
+    return re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", text)
+
+
 def validate(assertion: Assertion) -> Assertion:
     kind, value = assertion.kind, assertion.value
     if kind not in KINDS:

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from django.db import transaction
 
-from charter_client.catalogue import LAYERS, SAFETY, Catalogue, Rule, Scenario
+from charter_client.catalogue import LAYERS, RESIDENT_LAYERS, SAFETY, Catalogue, Scenario
 from governance.errors import ConflictError, InvalidError
 from governance.roles import Actor, Permission
 from rules.models import Change
@@ -15,7 +15,10 @@ from rules.slimming.models import Slimming
 from rules.slimming.outline import Topic, Unit, outline
 from rules.slimming.placing import moved_out
 from rules.slimming.safety import concern
-from rules.slimming.scenarios import scenarios_for
+from rules.slimming.scenarios import scenarios_for, with_triggers
+
+PLACEMENT = ("priority", "layer", "scenario", "triggers", "examples")
+"""The fields that a move sets. Whatever else the change does to a rule stands."""
 
 
 @transaction.atomic
@@ -46,9 +49,12 @@ def move(before: Catalogue, after: Catalogue, key: str, layer: str) -> tuple[Cat
     topic, unit = _find(before, after, key)
     if any(before.rules_by_key[rule.key].layer != "L1" for rule in unit.rules):
         raise InvalidError("Slimming moves only what was in L1, and never the safety baseline.")
+    current = [after.rules_by_key[rule.key] for rule in unit.rules]
+    if layer not in RESIDENT_LAYERS and any(rule.replies for rule in current):
+        raise InvalidError("This rule has ready replies, which need its own triggers. Edit it.")
     scenarios = list(after.scenarios)
     if layer in ("L2", "L3"):
-        near = [after.rules_by_key[rule.key] for rule in (*unit.rules, *topic.rules)]
+        near = [*current, *(after.rules_by_key[rule.key] for rule in topic.rules)]
         name = next((rule.scenario for rule in near if rule.scenario), "")
         if not name:
             scenarios.append(_new_scenario(after, replace(topic, units=(unit,))))
@@ -59,7 +65,10 @@ def move(before: Catalogue, after: Catalogue, key: str, layer: str) -> tuple[Cat
     else:
         moved = [replace(rule, layer=layer) for rule in unit.rules]
         moved = [replace(rule, priority=SAFETY) if layer == "L0" else rule for rule in moved]
-    rules = after.rules_by_key | {rule.key: rule for rule in moved}
+    rules = dict(after.rules_by_key)
+    for rule in moved:
+        placement = {name: getattr(rule, name) for name in PLACEMENT}
+        rules[rule.key] = replace(rules[rule.key], **placement)
     needed = {rule.scenario for rule in rules.values()} | {s.key for s in before.scenarios}
     scenarios = sorted((s for s in scenarios if s.key in needed), key=attrgetter("key"))
     result = replace(after, rules=tuple(rules.values()), scenarios=tuple(scenarios))
@@ -68,8 +77,8 @@ def move(before: Catalogue, after: Catalogue, key: str, layer: str) -> tuple[Cat
 
 def _find(before: Catalogue, after: Catalogue, key: str) -> tuple[Topic, Unit]:
     """The rule's topic and unit, as they were placed before but with the text as it now is."""
-    rules: list[Rule] = [
-        replace(old, body=rule.body, title=rule.title)
+    rules = [
+        old if old.body == rule.body else replace(old, body=rule.body)
         for rule in after.rules
         if (old := before.rules_by_key.get(rule.key)) and old.resident
     ]
@@ -83,5 +92,7 @@ def _find(before: Catalogue, after: Catalogue, key: str) -> tuple[Topic, Unit]:
 def _new_scenario(catalogue: Catalogue, topic: Topic) -> Scenario:
     taken = [*catalogue.rules_by_key, *(scenario.key for scenario in catalogue.scenarios)]
     budget = catalogue.settings.turn_budget
-    [(_, scenario)] = scenarios_for([topic], room=budget, largest=budget, taken=taken)
+    [(_, scenario)] = with_triggers(
+        scenarios_for([topic], room=budget, largest=budget, taken=taken)
+    )
     return scenario

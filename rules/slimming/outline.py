@@ -20,6 +20,7 @@ SHORTEST_EXAMPLE = 150
 """A shorter example costs less to load with its rule than to do without."""
 
 LEAD_IN = re.compile(r"[:：][*_]*[ \t]*(?:\Z|\n\s*(?:[-*+•]\s|\d{1,9}[.)、]|・))")
+WORD = re.compile(r"[^\W\d_]{3,}|[^\W\d_\x00-\u2e7f]{2,}")
 NUMBERED = re.compile(r"\d{1,9}[.)、]")
 CASE = r"(?:examples?|samples?|incidents?|case stud(?:y|ies)|示例|例子|案例|事例|例)"
 CAPTION = re.compile(rf"\W{{0,6}}(?:[\w-]+[ _-])?{CASE}[ \d#*_]{{0,8}}[:：>(\n]", re.IGNORECASE)
@@ -37,6 +38,10 @@ class Unit:
     @cached_property
     def text(self) -> str:
         return "\n".join(rule.body for rule in self.rules)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return WORD.findall(self.text.casefold())
 
 
 @dataclass(frozen=True)

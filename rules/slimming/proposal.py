@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
-from charter_client.catalogue import Catalogue, Scenario
+from charter_client.catalogue import Catalogue
 from charter_client.render import ROUTING_HEADING, core_rules, resident_text, rule_text
 from rules.slimming.generality import GENERAL, generality
 from rules.slimming.outline import LEAVING, Topic, Unit, outline
 from rules.slimming.placing import moved_out
 from rules.slimming.rule_file import RuleFile
 from rules.slimming.safety import concern
-from rules.slimming.scenarios import WIDTHS, join, scenarios_for, table_size
+from rules.slimming.scenarios import WIDTHS, Placed, join, scenarios_for, table_size, with_triggers
 
 TABLE_SHARE = 0.55
 """The most of the free room that the routing table may take."""
@@ -30,8 +30,6 @@ TINY_SHARE = 0.8
 """Past this share of the room, a roomier table is worth more than such a topic."""
 
 NO_FILE = RuleFile()
-
-Placed = list[tuple[Topic, Scenario]]
 
 OPENING = "It opens the prompt, where the role and the ground rules stand."
 BROAD = "It bears on most answers, so no message would call for it."
@@ -59,8 +57,9 @@ def slim(catalogue: Catalogue, target: int, source: RuleFile = NO_FILE) -> Slimm
         )
     sorter = _Sorter(catalogue, target)
     kept, placed = sorter.sort()
+    basic = [scenario.key for topic, scenario in placed if _is_basic(topic)]
     # No message resembles a basic topic, but it applies whenever its file does.
-    placed = [(topic, source.calling(s) if _is_basic(topic) else s) for topic, s in placed]
+    placed = [(t, source.calling(s) if s.key in basic else s) for t, s in with_triggers(placed)]
     after, moves = _carry_out(catalogue, sorter.topics, placed)
     reached = len(resident_text(after))
     obstacle = (
@@ -72,9 +71,9 @@ def slim(catalogue: Catalogue, target: int, source: RuleFile = NO_FILE) -> Slimm
     summary = [f"Resident text goes from {size:,} to {reached:,} characters, and none is dropped."]
     if reached > target:
         summary.insert(0, f"{obstacle} The routing table needs {reached - sorter.fixed:,} more.")
-    if broad := [scenario.key for topic, scenario in placed if _is_basic(topic)]:
+    if basic:
         summary.append(
-            f"These scenarios look basic but did not fit: {', '.join(broad[:MOST_NAMED])}. A "
+            f"These scenarios look basic but did not fit: {', '.join(basic[:MOST_NAMED])}. A "
             "message may not call for them, so give them an entry point or raise the target."
         )
     budget = catalogue.settings.turn_budget

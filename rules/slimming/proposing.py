@@ -16,9 +16,10 @@ from governance.roles import Actor, Permission, Role
 from rules.catalogue.prompts import lock
 from rules.checks import duplicate, volatile_fact
 from rules.checks.scope import Scope
+from rules.coverage.samples import samples_of
 from rules.models import Change, Prompt
 from rules.review.changes import close_change, new_change, revise
-from rules.review.edits import Edit, diff
+from rules.review.edits import Edit, apply, diff
 from rules.slimming.drafts import DIGEST_SHARE, with_drafts
 from rules.slimming.models import Slimming
 from rules.slimming.proposal import Slimmed, slim
@@ -52,7 +53,8 @@ def slim_job(job: Job, change_id: int) -> None:
     if slimming.summary or not slimming.change.is_open:
         return
     try:
-        _finish(slimming, _propose(job, slimming))
+        edits = _propose(job, slimming)
+        _finish(slimming, edits)
     except Exception as error:
         # An open change without edits would stay `checking`, and its poller would wait for ever.
         if isinstance(error, CharterError) or job.attempts >= MAX_ATTEMPTS:
@@ -60,6 +62,9 @@ def slim_job(job: Job, change_id: int) -> None:
             slimming.summary = f"Slimming failed. {cause}"
             _finish(slimming, [])
         raise
+    # Scoring the samples embeds the text that moved. With none, the first turn would wait for it.
+    if edits and not samples_of(prompt := slimming.change.prompt):
+        Ranker(apply(prompt.catalogue, edits), load_embedder())
 
 
 def _propose(job: Job, slimming: Slimming) -> list[Edit]:
@@ -78,19 +83,16 @@ def _propose(job: Job, slimming: Slimming) -> list[Edit]:
         scope = Scope(before)
         found = [*volatile_fact.check(scope), *duplicate.check(scope)][:MOST_SUGGESTIONS]
         slimming.suggestions = [{"check": f.check, "rules": f.rules} for f in found]
-        job.report(80, 100, "Preparing to match requests")
-        # This fills the vector cache, so that neither the workbench nor the first turn waits.
-        Ranker(slimmed.catalogue, load_embedder())
     return edits
 
 
-@using_language_model()
 def _rule_file(prompt: Prompt) -> RuleFile:
     imports = prompt.changes.filter(kind=Change.Kind.IMPORT, state=Change.State.MERGED)
     latest = imports.order_by("-release__number").values_list("metadata", flat=True).first()
     return RuleFile.from_data(latest or {})
 
 
+@using_language_model()
 def _drafted(job: Job, slimming: Slimming, before: Catalogue, source: RuleFile) -> Slimmed | None:
     slimmed = slim(before, round(slimming.target * (1 - DIGEST_SHARE)), source)
     try:

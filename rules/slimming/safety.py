@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from rules.checks.language.remembering import remembered
 from rules.checks.language.sentences import prose
 from rules.slimming.outline import Topic, Unit
 
@@ -85,17 +86,26 @@ def concern(unit: Unit, topic: Topic) -> Concern | None:
     """Why the unit looks like a safety rule, if it does. An example or heading binds nothing."""
     if unit.is_example or BARE_HEADING.fullmatch(unit.text):
         return None
-    text = prose(unit.text).casefold()
-    found = [
+    return _in_text(unit.text) or _in_headings(" ".join((*topic.headings, unit.subheading)))
+
+
+@remembered
+def _in_text(body: str) -> Concern | None:
+    text = prose(body).casefold()
+    found = (
         Concern(strength, f"{wording} about {hazard}")
         for hazard, words in HAZARDS.items()
         if words.search(text)
         for sentence in filter(words.search, SENTENCE_END.split(text))
         for strength, wording, force in ((3, "A prohibition", PROHIBITION), (2, "A duty", DUTY))
         if force.search(sentence)
-    ]
-    headings = " ".join((*topic.headings, unit.subheading)).casefold()
-    named = [hazard for hazard, words in HAZARDS.items() if words.search(headings)]
-    if named or HEADING.search(headings):
-        found.append(Concern(1, f"Under a heading about {named[0] if named else 'safety'}"))
+    )
     return max(found, default=None)
+
+
+@remembered
+def _in_headings(headings: str) -> Concern | None:
+    for subject, words in (HAZARDS | {"safety": HEADING}).items():
+        if words.search(headings.casefold()):
+            return Concern(1, f"Under a heading about {subject}")
+    return None

@@ -5,14 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from charter_client.catalogue import Catalogue, Scenario
 from charter_client.keywords import STOP_WORDS
 from charter_client.render import ROUTING_HEADING, routing_table
 from governance.scanning.secrets import mask
+from rules.cases.assertions import literal
 from rules.formats.naming import Keys, key_stem, phrase
 from rules.formats.paragraphs import weight
-from rules.slimming.outline import Topic, Unit, shared_start
+from rules.slimming.outline import WORD, Topic, Unit, shared_start
 
 WIDTHS = (100, 80, 64, 54, 44)
 """The characters that a description is given: the first at which the table fits."""
@@ -31,12 +33,13 @@ USER_TURN = re.compile(
 )
 CODE_NAME = re.compile(r"`([A-Za-z@][\w@/-]{1,30}[._][A-Za-z][\w./-]{2,30})(?:\(\))?`")
 NUMBER = re.compile(r"^\d+[.)] +(?=\S)")
-WORD = re.compile(r"[^\W\d_]{3,}|[^\W\d_\x00-\u2e7f]{2,}")
+
+Placed = list[tuple[Topic, Scenario]]
 
 
 def scenarios_for(
     topics: Sequence[Topic], *, room: int, largest: int, taken: Iterable[str]
-) -> list[tuple[Topic, Scenario]]:
+) -> Placed:
     """Neighbours are joined until the table fits, or none can be without exceeding `largest`."""
     taken = list(taken)
     while True:
@@ -48,17 +51,21 @@ def scenarios_for(
                 break
         fewer = len(topics) - 1 - excess // WIDTHS[0]
         if excess <= 0 or len(joined := join(topics, fewer, largest)) == len(topics):
-            break
+            return list(zip(topics, listed, strict=True))
         topics = joined
-    names = [set(CODE_NAME.findall(mask("\n".join(u.text for u in t.units)))) for t in topics]
+
+
+def with_triggers(placed: Placed) -> Placed:
+    """Patterns are headings and the code names that no other topic has; examples are requests."""
+    names = [_code_names(topic) for topic, _ in placed]
     holders = Counter(name for found in names for name in found)
-    return [
-        (
-            topic,
-            _with_triggers(scenario, topic, sorted(name for name in found if holders[name] == 1)),
-        )
-        for topic, scenario, found in zip(topics, listed, names, strict=True)
-    ]
+    triggered = []
+    for (topic, scenario), found in zip(placed, names, strict=True):
+        literals = [*_titles(topic), *sorted(name for name in found if holders[name] == 1)]
+        patterns = tuple(map(literal, dict.fromkeys(literals)))[:MOST_PATTERNS]
+        examples = tuple(dict.fromkeys(filter(None, map(request_in, topic.units))))[:MOST_EXAMPLES]
+        triggered.append((topic, replace(scenario, patterns=patterns, examples=examples)))
+    return triggered
 
 
 def table_size(scenarios: Iterable[Scenario]) -> int:
@@ -119,8 +126,8 @@ def _headings(topic: Topic) -> list[str]:
 
 def _keys(topics: Sequence[Topic], keys: Keys) -> list[str]:
     """The word of each heading that its own text uses most and other topics least."""
-    counts = [Counter(WORD.findall(" ".join(u.text for u in t.units).casefold())) for t in topics]
-    holders = Counter(word for count in counts for word in count)
+    counts = [Counter(chain.from_iterable(unit.words for unit in t.units)) for t in topics]
+    holders = Counter(chain.from_iterable(counts))
     claimed = []
     for topic, count in zip(topics, counts, strict=True):
         words = [w for w in WORD.findall(_headings(topic)[0].casefold()) if w not in STOP_WORDS]
@@ -148,16 +155,13 @@ def _descriptions(topics: Sequence[Topic], width: int) -> list[str]:
     return descriptions
 
 
-def _with_triggers(scenario: Scenario, topic: Topic, names: list[str]) -> Scenario:
-    requests = dict.fromkeys(filter(None, map(request_in, topic.units)))
-    titles = [text for text in _headings(topic) if weight(text) >= SHORTEST_TITLE]
-    literals = dict.fromkeys([*(title.rstrip("…") for title in titles), *names])
-    if not (literals or requests):
-        literals[phrase(topic.units[0].text).rstrip("…") or scenario.key] = None
-    return replace(
-        scenario,
-        patterns=tuple(re.sub(r"[][\\.+*?()|{}^$]", r"\\\g<0>", text) for text in literals)[
-            :MOST_PATTERNS
-        ],
-        examples=tuple(requests)[:MOST_EXAMPLES],
-    )
+def _titles(topic: Topic) -> list[str]:
+    """The headings that a message could hold. One that ends in an ellipsis is a cut sentence."""
+    headings = (NUMBER.sub("", heading) for heading in topic.headings)
+    return [text for text in headings if weight(text) >= SHORTEST_TITLE and not text.endswith("…")]
+
+
+def _code_names(topic: Topic) -> set[str]:
+    text = "\n".join(unit.text for unit in topic.units)
+    # Masking is slow, and most topics have no code.
+    return set(CODE_NAME.findall(mask(text))) if "`" in text else set()

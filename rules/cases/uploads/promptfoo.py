@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, TypeVar
 
 from charter_client.variables import fill
-from rules.cases.assertions import Assertion
+from rules.cases.assertions import Assertion, literal
 from rules.cases.uploads import promptfoo_yaml
 from rules.cases.uploads.objects import Rows
 from rules.formats.errors import FormatError
@@ -115,7 +115,7 @@ def _assertions(given: Any, variables: dict[str, str]) -> list[Assertion]:
     if not (texts and all(texts)):
         raise FormatError(f"“{name}” needs a list of texts.")
     if kind.endswith("-any"):
-        either = "|".join(map(_literal, texts))
+        either = "|".join(map(literal, texts))
         return [Assertion("pattern", either if kind[0] == "i" else EXACT_CASE + either, negated)]
     if negated:
         raise FormatError(f"Charter has no assertion like “{name}”. Take it out.")
@@ -131,13 +131,8 @@ def _assertion(kind: str, value: str, negated: bool) -> Assertion:
         raise FormatError(f"Charter has no assertion of the type “{kind}”. Take it out.")
     if not value:
         raise FormatError(f"“{kind}” needs a value.")
-    pattern = EXACT_CASE + value if kind == "regex" else PATTERNS[kind].format(_literal(value))
+    pattern = EXACT_CASE + value if kind == "regex" else PATTERNS[kind].format(literal(value))
     return Assertion("pattern", pattern, negated)
-
-
-def _literal(text: str) -> str:
-    """Unlike `re.escape`, it leaves spaces and letters as people can read them."""
-    return re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", text)
 
 
 def _rendered(value: Any, variables: dict[str, str]) -> str:

@@ -177,6 +177,32 @@ def test_a_rule_moved_back_is_as_it_was_and_its_empty_scenario_goes():
     assert moved(back, "Printers", "L2") == AFTER
 
 
+def altered(catalogue, words, **fields):
+    rule = holding(catalogue, words)
+    rules = catalogue.rules_by_key | {rule.key: replace(rule, **fields)}
+    return replace(catalogue, rules=tuple(rules.values()))
+
+
+def test_a_move_keeps_what_else_the_change_did_to_the_rule():
+    deferred = altered(AFTER, "Printers", phase="answer", position=0.5)
+    rule = holding(moved(deferred, "Printers", "L1"), "Printers")
+    assert (rule.layer, rule.scenario, rule.phase, rule.position) == ("L1", "", "answer", 0.5)
+
+
+def test_a_rule_with_ready_replies_keeps_the_triggers_that_lead_to_them():
+    before = altered(BEFORE, "Printers", triggers=("toner",), replies={"en": "Ask the desk."})
+    with pytest.raises(InvalidError, match="ready replies"):
+        move(before, before, holding(before, "Printers").key, "L2")
+
+
+def test_a_heading_is_a_pattern_only_if_a_message_could_hold_it():
+    text = f"{TEXT}\n## Fees\n\n{'A lost card costs a little. ' * 20}\n"
+    after = slim(catalogue_of(text), TARGET + 20).catalogue
+    patterns = {scenario.key: scenario.patterns for scenario in after.scenarios}
+    assert (patterns["fees"], patterns["printing"]) == ((), ("Printing",))
+    assert bundle_of(after).match(message="I lost my card").scenarios[0] == "fees"
+
+
 def test_safety_text_cannot_be_moved_where_it_is_unprotected():
     assert place(moved(AFTER, "password", "L2"), "password") == (SAFETY, "L3")
     assert place(moved(AFTER, "illegal", "L0"), "illegal") == (SAFETY, "L0")

@@ -1,4 +1,5 @@
 import json
+from contextlib import ExitStack
 from io import StringIO
 
 import pytest
@@ -6,7 +7,7 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from charter_client.render import resident_text
-from governance.jobs.runner import MAX_ATTEMPTS, run
+from governance.jobs.runner import MAX_ATTEMPTS, MODEL_JOBS_AT_ONCE, run, using_language_model
 from governance.server.demo_tenant import run_demo
 from rules.models import Change
 from rules.review.changes import close_change
@@ -141,6 +142,15 @@ def test_a_model_that_gives_no_drafts_is_reported(flow, answer, state, said):
         change = slim(flow, target=TARGET, drafts=True)
     assert change["state"] == state
     assert said in summary(change)
+
+
+def test_only_a_slimming_with_drafts_waits_for_a_busy_model(flow):
+    with ScriptedModel() as model, ExitStack() as busy:
+        for _ in range(MODEL_JOBS_AT_ONCE):
+            busy.enter_context(using_language_model())
+        assert slim(flow, target=TARGET)["edits"]
+        assert "checking" in codes(slim(flow, target=TARGET, drafts=True))
+    assert not model.asked
 
 
 def test_a_move_is_a_new_revision_and_coverage_follows(flow, team):
