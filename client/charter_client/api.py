@@ -1,11 +1,13 @@
 """The HTTP layer: one token, and the server's problems as exceptions."""
 
+import os
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 if TYPE_CHECKING:
-    from httpx import Response
+    from httpx import Client, Response
 
 
 class CharterError(Exception):
@@ -46,11 +48,19 @@ class Api:
         token = token.strip()
         if not (token.isascii() and token.isprintable() and token):
             raise ValueError("The token is empty or holds characters that no token has.")
-        self._http = httpx.Client(
+        self._connect = partial(
+            httpx.Client,
             base_url=f"{url.strip().rstrip('/')}/api/v1/",
             headers={"Authorization": f"Bearer {token}"},
             timeout=timeout,
         )
+        self._pools = {os.getpid(): self._connect()}
+
+    @property
+    def _http(self) -> "Client":
+        """One for each process: forked workers on one socket would read each other's replies."""
+        process = os.getpid()
+        return self._pools.get(process) or self._pools.setdefault(process, self._connect())
 
     def send(self, method: str, path: str, **options: Any) -> "Response":
         """A 2xx or 304 reply. `options` are httpx's: `params`, `json`, `headers`, `timeout`."""

@@ -136,10 +136,12 @@ class Assembler:
             groups += self._deferred
             for key in sorted(standing):
                 groups.append(Group(key, list(filter(deferred, self._specs.get(key, ())))))
+        # The route may be that of a release which was withdrawn in mid-turn.
+        known = self._catalogue.rules_by_key
         for kind, key, *_ in route.reasons:
             if kind == "scenario" and key not in standing:
                 rules = self._specs.get(key, [])
-            elif kind == "rule" and not (rule := self._catalogue.rules_by_key[key]).resident:
+            elif kind == "rule" and (rule := known.get(key)) and not rule.resident:
                 rules = [rule]
             else:
                 continue

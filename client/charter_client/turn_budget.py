@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from charter_client.catalogue import SAFETY, Catalogue, Rule
@@ -97,9 +98,9 @@ class Shortlist:
 
 def fit(groups: Sequence[Group], budget: int, size: Callable[[Rule], int]) -> Fitted:
     """Take safety rules first, then the groups in order. The notice of a cut fits too."""
-    rules, cut = _take(groups, budget, size)
-    if not cut:
-        return Fitted(rules, cut, "")
+    totals = accumulate(_cost(rule, size) for group in groups for rule in group.rules)
+    if all(total <= budget for total in totals):
+        return Fitted(_safety_first(groups, [r for group in groups for r in group.rules]), [], "")
     rules, cut = _take(groups, budget - _reserved(budget), size)
     room = budget - sum(_cost(rule, size) for rule in rules)
     notices = [_notice(cut, shown) for shown in range(NOTICE_KEYS, 0, -1)]
@@ -132,12 +133,16 @@ def _take(
                 # What follows in a group may lean on this rule, as a list does on its lead-in.
                 if not safety:
                     break
-    if not taken or taken[0].priority != SAFETY:
-        return taken, list(cut)
-    # Groups with safety rules print first, but whole: a rule stays under its own heading.
+    return _safety_first(groups, taken), list(cut)
+
+
+def _safety_first(groups: Sequence[Group], taken: list[Rule]) -> list[Rule]:
+    """Groups with safety rules print first, but whole: a rule stays under its own heading."""
+    if all(rule.priority != SAFETY for rule in taken):
+        return taken
     keys = {rule.key for rule in taken}
     in_order = sorted(groups, key=lambda group: all(r.priority != SAFETY for r in group.rules))
-    return [rule for group in in_order for rule in group.rules if rule.key in keys], list(cut)
+    return [rule for group in in_order for rule in group.rules if rule.key in keys]
 
 
 def _notice(cut: list[str], shown: int) -> str:

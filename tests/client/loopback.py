@@ -16,6 +16,7 @@ class Handler(BaseHTTPRequestHandler):
             path=url.path,
             query=dict(parse_qsl(url.query)),
             headers=self.headers,
+            port=self.client_address[1],
             json=json.loads(raw) if raw else None,
         )
         self.server.requests.append(request)

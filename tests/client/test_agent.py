@@ -78,6 +78,17 @@ def test_a_write_is_never_reused_and_refreshes_reads():
     assert results == [0, None, None, 2]
 
 
+def test_a_write_that_failed_may_still_have_happened():
+    items = []
+
+    def add():
+        items.append(1)
+        raise TimeoutError
+
+    runner = ToolRunner({"add": add, "count": items.__len__}, uncached=("add",))
+    assert [runner.run(tool, {}).result for tool in ("count", "add", "count")] == [0, None, 1]
+
+
 def test_a_coroutine_can_be_a_tool():
     async def double(n):
         return n * 2

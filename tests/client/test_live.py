@@ -8,6 +8,8 @@ import time
 import pytest
 
 from charter_client import AsyncCharter, BundleError, Charter, ProblemError, UnavailableError
+from charter_client.catalogue import Rule
+from tests.client.loopback import Handler
 from tests.client.shop import SHOP, released, safety, texts
 
 RELEASES = {1: released(), 2: released(SHOP, safety("recall", "Unplug it."), release=2)}
@@ -181,3 +183,36 @@ def test_the_async_client_assembles_the_same_turn(server, charter):
 def test_importing_the_client_loads_nothing_heavy():
     code = "import sys, charter_client; print({'django', 'numpy', 'httpx'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_release_withdrawn_between_the_calls_of_a_turn_does_not_stop_it(server, charter):
+    lamp = Rule(key="lamp", body="Unplug it.", priority="P3-EX", layer="L3", triggers=("lamp",))
+    server.releases[3], server.live = released(SHOP, lamp, release=3), 3
+    first = charter.assemble("shop", message="My lamp smokes.")
+    del server.releases[3]
+    server.live = 1
+    charter.refresh()
+    again = charter.assemble("shop", message="My lamp smokes.", release=3, route=first.route)
+    assert ("lamp" in first.rules, "lamp" in again.rules) == (True, False)
+    assert (again.release, again.notes) == (1, ("release-unavailable",))
+
+
+FORKS = """
+import os, sys
+from charter_client import Charter
+
+charter = Charter(sys.argv[1], "token")
+charter.look_up_facts("shop", "parent")
+if os.fork() == 0:
+    charter.look_up_facts("shop", "child")
+    os._exit(0)
+os.wait()
+charter.look_up_facts("shop", "parent")
+"""
+
+
+def test_a_forked_worker_shares_no_connection_and_so_reads_no_reply_of_another(server, monkeypatch):
+    monkeypatch.setattr(Handler, "protocol_version", "HTTP/1.1")
+    subprocess.run([sys.executable, "-c", FORKS, server.url], check=True)
+    before, child, after = (request.port for request in server.requests)
+    assert before == after != child

@@ -93,10 +93,7 @@ class ToolRunner:
         trusted = call.tool in self._trusted
         text = str(result) if trusted else wrap_result(call.tool, result, self._limit)
         call = replace(call, text=text, result=result)
-        if call.tool in self._uncached:
-            # After a write, what was read before it may no longer hold.
-            self._successes.clear()
-        else:
+        if call.tool not in self._uncached:
             self._successes[call.tool, call.arguments] = call
         return self._finish(call, "finished")
 
@@ -108,6 +105,9 @@ class ToolRunner:
         return self._finish(replace(call, text=text, failed=True), "failed")
 
     def _finish(self, call: Call, event: str) -> Call:
+        if call.tool in self._uncached:
+            # What was read before a write may no longer hold, even if the write then timed out.
+            self._successes.clear()
         self.calls.append(call)
         self._on_progress(Progress(event, call.tool))
         return call
