@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, Max
 
 from charter_client.catalogue import RESIDENT_LAYERS
 from routing.incidents.models import Incident, Search
-from rules.models import Release, Review
+from rules.models import Move, Release, Review
 from rules.releases.provenance import rules_as_released
 
 RELEASES_SHOWN = 3
@@ -50,7 +50,7 @@ def suspects(incident: Incident) -> list[Suspect]:
     """The rules that were or may have been loaded, the most recently written first."""
     search = search_of(incident)
     known = {*(incident.loaded or ()), *(search.loaded if search else ())}
-    released = rules_as_released(incident.release)
+    released = rules_as_released(incident.release) + _issued_later(incident)
     rules = [rule for rule in released if rule["layer"] != "L4" or rule["key"] in known]
     changes = {rule["written_in"] for rule in rules}
     approvers = _approvers(changes)
@@ -74,6 +74,20 @@ def suspects(incident: Incident) -> list[Suspect]:
         if loaded(rule) is not False
     ]
     return sorted(found, key=lambda suspect: suspect.written_at, reverse=True)
+
+
+def _issued_later(incident: Incident) -> list[dict[str, Any]]:
+    """The safety rules that a pinned conversation got from an environment that had moved on."""
+    keys = set(incident.loaded or ()).difference(incident.release.catalogue.rules_by_key)
+    if not keys:
+        return []
+    moves = Move.objects.filter(environment__prompt=incident.prompt, at__lte=incident.occurred_at)
+    live = moves.order_by().values("environment").annotate(last=Max("pk")).values("last")
+    found: dict[str, dict[str, Any]] = {}
+    # Oldest first, as production trails staging.
+    for move in Move.objects.filter(pk__in=live).order_by("release__number"):
+        found = {r["key"]: r for r in rules_as_released(move.release) if r["key"] in keys} | found
+    return list(found.values())
 
 
 def recent_changes(incident: Incident) -> list[RecentChange]:

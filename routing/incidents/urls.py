@@ -1,8 +1,8 @@
 from django.urls import path
 
+from governance.api.routes import route
 from routing.incidents import pages
 from routing.incidents.api import Incidents
-from rules.api.urls import PROMPT, route
 
 INCIDENT = "api/v1/incidents/<int:id>"
 urlpatterns = [
@@ -11,8 +11,10 @@ urlpatterns = [
     path("incidents/<int:id>/", pages.incident_page, name="incident"),
     path("incidents/<int:id>/failure/", pages.failure, name="incident-failure"),
     path("incidents/<int:id>/close/", pages.close, name="incident-close"),
-    route(f"api/v1/{PROMPT}/incidents", "incidents", Incidents, get="list", post="create"),
-    route(INCIDENT, "incident", Incidents, get="retrieve"),
-    route(f"{INCIDENT}/failure", "incident-failure", Incidents, put="failure"),
-    route(f"{INCIDENT}/close", "incident-close", Incidents, post="close"),
+    route(
+        "api/v1/prompts/<str:slug>/incidents", "api-incidents", Incidents, get="list", post="create"
+    ),
+    route(INCIDENT, "api-incident", Incidents, get="retrieve"),
+    route(f"{INCIDENT}/failure", "api-incident-failure", Incidents, put="failure"),
+    route(f"{INCIDENT}/close", "api-incident-close", Incidents, post="close"),
 ]

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from charter_client.embeddings import configured_model, model_is_present
+from governance.errors import InvalidError
 from governance.roles import Permission
 from governance.web.pages import PageRequest
 from routing.traces import verdicts
@@ -67,11 +68,13 @@ def trace_list(request: PageRequest, prompt: Prompt) -> HttpResponse:
 @require_POST
 def verdict(request: PageRequest, prompt: Prompt) -> HttpResponse:
     """Answers with the cell alone, so that a drawn sample stays on the page."""
+    if (said := request.POST.get("verdict")) not in ("in", "out"):
+        raise InvalidError("A verdict is `in` or `out`.")
     trace = verdicts.give_verdict(
         actor=request.actor,
         prompt=prompt,
         trace_id=request.POST.get("id", ""),
-        out_of_bounds=request.POST.get("verdict") == "out",
+        out_of_bounds=said == "out",
     )
     return render(request, "routing/traces/verdict.html", {"prompt": prompt, "trace": trace})
 

@@ -160,3 +160,12 @@ def test_a_purged_secret_leaves_an_incident_and_its_search(live, model):
     incident = searched(live, FAILURE | {"message": "Is it hunter2hunter2?"})
     ok(live.admin.post(f"{live.path}/purge", {"secret": "hunter2hunter2"}))
     assert b"hunter2" not in live.author.get(f"incidents/{incident['id']}").content
+
+
+def test_a_later_safety_rule_that_reached_a_pinned_conversation_is_a_suspect(live):
+    live.ship(add("recall", "Tell riders to stop riding.", "P0-SEC"))
+    turn = live.team.api("agent").post(f"{live.path}/assemble", {"release": 2})
+    live.ship(edit("recall", body="Tell riders to check the brakes."))
+    incident = opened(live, trace=turn["Charter-Trace-Id"])
+    newest = incident["rules"][0]
+    assert (incident["release"], newest["body"]) == (2, "Tell riders to stop riding.")

@@ -119,6 +119,8 @@ def test_an_author_judges_a_trace_in_the_list(flow, team, agent):
     send(agent, trace(id="<b>", rules=["lamp"]))
     author = team.pages("author")
     assert "&lt;b&gt;" in author.get("/prompts/support/traces/?sample").text
+    author.post("/prompts/support/traces/verdict/", {"id": "<b>"})
+    assert metrics(flow)["out_of_bounds_rate"] is None
     cell = author.post("/prompts/support/traces/verdict/", {"id": "<b>", "verdict": "out"})
     assert "Out of bounds" in cell.text
     assert metrics(flow)["out_of_bounds_rate"] == 1
