@@ -1,7 +1,8 @@
 """What a change does to providers' caches, and to the cost of a million turns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from charter_client.catalogue import Catalogue
 from charter_client.providers.models import Model
@@ -44,21 +45,21 @@ def cache_impact(
     hit_rate: float = HIT_RATE,
 ) -> list[PrefixImpact]:
     """One item for each entry point. Rules that a message loads are not in any prefix."""
-    counted: dict[str, int] = {}
-
-    def tokens(prefix: dict[str, str]) -> int:
-        counted.update({t: count_tokens(t) for t in prefix.values() if t not in counted})
-        return sum(counted[text] for text in prefix.values())
-
+    count = cache(count_tokens)
+    names = sorted({*entry_points(before), *entry_points(after)})
     impacts = []
-    for name in sorted({*entry_points(before), *entry_points(after)}):
-        old, new = _prefix(before, name), _prefix(after, name)
-        old_cost, new_cost = (prefix_cost(tokens(p), model, hit_rate) for p in (old, new))
+    for name, old, new in zip(
+        names, _prefixes(before, names), _prefixes(after, names), strict=True
+    ):
         changed = next((part for part in old if old[part] != new[part]), None)
-        impacts.append(PrefixImpact(name, changed, tokens(old), tokens(new), new_cost - old_cost))
+        had, has = (sum(map(count, prefix.values())) for prefix in (old, new))
+        added = prefix_cost(has, model, hit_rate) - prefix_cost(had, model, hit_rate)
+        impacts.append(PrefixImpact(name, changed, had, has, added))
     return impacts
 
 
-def _prefix(catalogue: Catalogue, entry_point: str) -> dict[str, str]:
-    tools, scenarios = entry_point_text(catalogue, entry_point)
-    return {"tools": tools, "core": resident_text(catalogue), "scenarios": scenarios}
+def _prefixes(catalogue: Catalogue, names: list[str]) -> Iterator[dict[str, str]]:
+    core = resident_text(catalogue)
+    for name in names:
+        tools, scenarios = entry_point_text(catalogue, name)
+        yield {"tools": tools, "core": core, "scenarios": scenarios}

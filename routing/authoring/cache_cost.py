@@ -8,10 +8,10 @@ from django.template.loader import render_to_string
 from charter_client.cache_impact import HIT_RATE, cache_impact
 from charter_client.providers.models import find_model, model_table
 from governance.web.pages import PageRequest, page
+from routing.tokens import token_estimator
 from rules.coverage.pricing import ASSUMED_MODEL, ASSUMED_PRICE
 from rules.coverage.savings import leaves_residency
 from rules.models import Change
-from rules.releases.publishing import count_tokens
 from rules.review.gate import Gate
 
 USUAL = {"model": ASSUMED_MODEL, "price": ASSUMED_PRICE, "hit_rate": round(HIT_RATE * 100)}
@@ -42,7 +42,7 @@ def cache_cost(request: PageRequest, id: int) -> HttpResponse:
         impacts = cache_impact(
             gate.before,
             gate.after,
-            count_tokens=count_tokens,
+            count_tokens=token_estimator(gate.change.prompt),
             model=model,
             hit_rate=assumed["hit_rate"] / 100,
         )

@@ -10,7 +10,7 @@ from governance.api.authentication import identify
 from governance.caching import MILLION, cache_up_to
 from governance.errors import InvalidError, NotFoundError
 from governance.roles import Actor
-from rules.models import Environment, ReleaseContent
+from rules.models import Environment, Release, ReleaseContent
 from rules.models.releases import PRODUCTION
 
 OF_PROMPT = """
@@ -67,6 +67,10 @@ class Pointer:
 
     release_id: int
     version: str
+
+    @classmethod
+    def of(cls, release: Release) -> "Pointer":
+        return cls(release.pk, f"{release.number}-{release.fingerprint}")
 
 
 def identify_and_find(secret: str, wanted: Wanted) -> tuple[Actor, Pointer | None]:

@@ -7,7 +7,7 @@ from charter_client import Memory
 from charter_client.catalogue import Catalogue
 from charter_client.keywords import terms
 from charter_client.providers.requests import BUILDERS
-from charter_client.render import entry_points
+from charter_client.render import deferred, entry_points
 from routing.delivery.assemble import MAX_TEXT
 from rules.pages.fields import ExactText, choice
 
@@ -24,6 +24,8 @@ Other files:
 - topics/travel.md: Cycles to work"""
 SAMPLE_LINES = ("topics/travel.md: Cycles to work, and takes the train when it rains",)
 PHASES = [("work", "Work: calling tools"), ("answer", "Answer: the final reply")]
+USUAL = {"phase": "work", "memory": "", "api": "anthropic", "model": ""}
+"""The fields that are seldom changed, and so stay folded away."""
 
 
 class TurnForm(forms.Form):
@@ -61,13 +63,25 @@ class TurnForm(forms.Form):
             del fields["entry_point"]
         if not sources:
             del fields["sources"]
+        if not any(map(deferred, catalogue.rules)):
+            del fields["phase"]
         self._declared = (*catalogue.settings.variables, *catalogue.settings.turn_variables)
         for name in self._declared:
             fields[VARIABLE.format(name)] = forms.CharField(
                 label=_placeholder(name), required=False, max_length=10_000
             )
-        first = [name for name in fields if name not in ("phase", "memory", "api", "model")]
-        self.order_fields(first)
+
+    @property
+    def main_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in USUAL]
+
+    @property
+    def folded_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name in USUAL]
+
+    @property
+    def is_unusual(self) -> bool:
+        return any(field.value() != USUAL[field.name] for field in self.folded_fields)
 
     def sample(self) -> dict[str, Any]:
         """The part of the request that a sample keeps. A blank variable stays a placeholder."""
@@ -80,7 +94,9 @@ class TurnForm(forms.Form):
         }
 
     def request(self) -> dict[str, Any]:
-        return self.sample() | {name: self.cleaned_data[name] for name in ("phase", "api", "model")}
+        return self.sample() | {
+            name: self.cleaned_data.get(name, USUAL[name]) for name in ("phase", "api", "model")
+        }
 
     def sample_memory(self) -> Memory | None:
         if not self.cleaned_data["memory"]:

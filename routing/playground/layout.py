@@ -1,11 +1,10 @@
 """A turn as the playground draws it: its parts in order, between the cache's boundaries."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 from charter_client import Assembly
 from charter_client.tools import tools_text
-from rules.releases.publishing import count_tokens
 
 PARTS = {
     "tools": ("generated", "Offered because their conditions hold"),
@@ -33,10 +32,6 @@ class Part:
     text: str
     rules: tuple[str, ...] = ()
 
-    @cached_property
-    def tokens(self) -> int:
-        return count_tokens(self.text)
-
     @property
     def tone(self) -> str:
         return PARTS[self.name][0]
@@ -54,14 +49,14 @@ class Stretch:
     """All up to its end, where a provider can cache. None for what is sent afresh each turn."""
 
 
-def stretches(turn: Assembly, message: str) -> list[Stretch]:
+def stretches(turn: Assembly, message: str, count_tokens: Callable[[str], int]) -> list[Stretch]:
     parts = {block.name: Part(block.name, block.text, block.rules) for block in turn.blocks}
     parts["tools"] = Part("tools", tools_text(turn.tools), tuple(tool.key for tool in turn.tools))
     parts["message"] = Part("message", message)
     found, tokens = [], 0
     for title, names in STRETCHES.items():
         held = [parts[name] for name in names if name in parts and parts[name].text]
-        tokens += sum(part.tokens for part in held)
+        tokens += sum(count_tokens(part.text) for part in held)
         found.append(Stretch(title, held, tokens))
     afresh = [parts[block.name] for block in turn.blocks if block.position == "turn"]
     return [stretch for stretch in (*found, Stretch("This turn only", afresh)) if stretch.parts]

@@ -1,6 +1,7 @@
 """The playground: what one message loads, and why."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpResponse, QueryDict
@@ -9,9 +10,10 @@ from charter_client import Assembly, Bundle
 from charter_client.providers.layout import lay_out
 from charter_client.request import Request
 from governance.web.pages import PageRequest, errors_on
-from routing.playground.form import TurnForm
+from routing.playground.form import USUAL, TurnForm
 from routing.playground.layout import stretches
 from routing.playground.versions import bundle_for, versions_of
+from routing.tokens import token_estimator
 from rules.cases.writing import add_case
 from rules.models import Prompt
 from rules.pages.frame import prompt_page, render_prompt_page
@@ -26,15 +28,16 @@ def playground(request: PageRequest, prompt: Prompt) -> HttpResponse:
         return render_prompt_page(request, prompt, TEMPLATE, tab="playground")
     first = next(iter(versions))
     data: QueryDict = (request.POST or request.GET).copy()
-    for name, value in {"version": first, "phase": "work", "api": "anthropic"}.items():
+    for name, value in {"version": first, **USUAL}.items():
         data.setdefault(name, value)
     _, version = versions.get(str(data["version"]), versions[first])
-    bundle = bundle_for(prompt, version)
+    count_tokens = token_estimator(prompt)
+    bundle = bundle_for(prompt, version, count_tokens)
     form = TurnForm(data, {name: label for name, (label, _) in versions.items()}, bundle.catalogue)
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
         turn = bundle.assemble(memory=form.sample_memory(), **form.request())
-        context |= _explained(turn, Request(**form.request()))
+        context |= _explained(turn, Request(**form.request()), count_tokens)
         if "save" in request.POST:
             with errors_on(form):
                 context["saved"] = add_case(
@@ -43,8 +46,10 @@ def playground(request: PageRequest, prompt: Prompt) -> HttpResponse:
     return render_prompt_page(request, prompt, TEMPLATE, tab="playground", **context)
 
 
-def _explained(turn: Assembly, asked: Request) -> dict[str, Any]:
-    drawn = stretches(turn, asked.message)
+def _explained(
+    turn: Assembly, asked: Request, count_tokens: Callable[[str], int]
+) -> dict[str, Any]:
+    drawn = stretches(turn, asked.message, count_tokens)
     parts = [part for stretch in drawn for part in stretch.parts]
     return {
         "turn": turn,
@@ -53,7 +58,7 @@ def _explained(turn: Assembly, asked: Request) -> dict[str, Any]:
         "stretches": drawn,
         "parts": parts,
         "chars": sum(len(part.text) for part in parts),
-        "tokens": sum(part.tokens for part in parts),
+        "tokens": sum(count_tokens(part.text) for part in parts),
         "model": lay_out(turn, asked).model,
         "provider_request": json.dumps(turn.request, ensure_ascii=False, indent=2),
     }

@@ -1,13 +1,14 @@
 """What the playground can try: a prompt's releases and its open changes."""
 
 import json
+from collections.abc import Callable
 from functools import lru_cache
 
 from charter_client import Bundle
-from charter_client.bundle_format import canonical
+from charter_client.bundle_format import build_bundle, canonical
+from routing.delivery.pointer import Pointer, bundle_at
 from rules.models import Change, Prompt, Release
 from rules.models.releases import PRODUCTION
-from rules.releases.publishing import bundle_of
 from rules.review.edits import Edit, apply
 from rules.review.masking import masked
 
@@ -30,14 +31,16 @@ def versions_of(prompt: Prompt) -> dict[str, tuple[str, Version]]:
     return found
 
 
-def bundle_for(prompt: Prompt, version: Version) -> Bundle:
+def bundle_for(prompt: Prompt, version: Version, count_tokens: Callable[[str], int]) -> Bundle:
     if isinstance(version, Release):
-        return _indexed(version.content.bundle.encode())
+        return bundle_at(Pointer.of(version))
     # As on the change page, a secret in an unmerged edit is not shown.
     edits = [Edit.from_data(masked(data)) for data in version.edit_data]
-    return _indexed(canonical(bundle_of(prompt, apply(prompt.catalogue, edits))))
+    catalogue = apply(prompt.catalogue, edits)
+    preview = build_bundle(catalogue, prompt=prompt.slug, release=0, count_tokens=count_tokens)
+    return _indexed(canonical(preview))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def _indexed(bundle: bytes) -> Bundle:
     return Bundle(json.loads(bundle))

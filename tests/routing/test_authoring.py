@@ -5,6 +5,7 @@ import pytest
 from django.urls import reverse
 
 from charter_client.starter import starter_packs
+from routing.tokens import token_estimator
 from rules.releases.publishing import count_tokens
 from tests.benchmarks.harness import CHARTER
 from tests.routing.shop import ship_shop
@@ -42,10 +43,18 @@ def test_the_cost_follows_the_assumptions_and_the_operators_table(
     table = tmp_path / "models.toml"
     table.write_text("own = { min_tokens = 1, write = 2, read = 0.5 }")
     monkeypatch.setenv("CHARTER_MODELS_FILE", str(table))
-    change = flow.propose(add("tone", "Be brief and kind."))
-    [(_, added)] = cost(author, change, model="own", price=10, hit_rate=50).context["rows"]
-    assert added == count_tokens("Be brief and kind.") * (2 + 0.5) / 2 * 10
+    rule = "Explain every step of the order to the customer. " * 20
+    change = flow.propose(add("tone", rule))
+    [(impact, added)] = cost(author, change, model="own", price=10, hit_rate=50).context["rows"]
+    assert impact.tokens_after == pytest.approx(count_tokens(rule), rel=0.15)
+    assert added == impact.tokens_after * (2 + 0.5) / 2 * 10
     assert cost(author, change, price="nan").context["form"].errors.keys() == {"price"}
+
+
+def test_tokens_are_estimated_at_the_rate_of_the_prompts_own_language(flow):
+    flow.ship(add("tone", "Всегда отвечайте вежливо и объясняйте каждый шаг заказа. " * 100))
+    text = "Никогда не обещайте клиенту возврат денег, пока не проверите условия заказа."
+    assert token_estimator(flow.prompt)(text) == pytest.approx(count_tokens(text), rel=0.2)
 
 
 def test_the_starter_pack_is_offered_to_authors_of_an_empty_prompt(flow, author, team):

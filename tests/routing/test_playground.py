@@ -49,6 +49,15 @@ def test_an_open_change_can_be_tried_with_its_secrets_hidden(flow, author):
     assert secret not in page.text
 
 
+def test_phase_is_offered_only_where_a_rule_waits_for_the_answer(flow, author):
+    flow.ship(add("tone"))
+    assert "Phase" not in author.get(URL).text
+    flow.ship(add("sign-off", phase="answer"))
+    form = author.get(URL).context["form"]
+    assert (form.folded_fields[0].name, form.is_unusual) == ("phase", False)
+    assert author.post(URL, {"phase": "answer"}).context["form"].is_unusual
+
+
 def test_a_version_that_is_gone_keeps_what_was_typed(flow, author):
     flow.ship(add("tone"))
     page = author.post(URL, {"version": "change-0", "message": "Where is my parcel?"})
