@@ -97,7 +97,9 @@ def delete_cases(*, actor: Actor, prompt: Prompt, ids: Iterable[int]) -> int:
 
 
 def _content(case: Case) -> str:
-    said = [case.request, case.rules, case.assertion_data, case.high_risk, case.regression]
+    """What makes two cases the same. The order of a table's columns does not."""
+    assertions = sorted(map(repr, case.assertions))
+    said = [case.request, sorted(case.rules), assertions, case.high_risk, case.regression]
     return json.dumps(said, sort_keys=True)
 
 

@@ -1,5 +1,6 @@
 """Cases as JSON Lines: one object to a line, with the fields that the API takes."""
 
+import re
 from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
@@ -17,7 +18,9 @@ def json_object(text: str, place: str) -> dict[str, Any]:
     try:
         return StrictJSONParser().parse(BytesIO(text.encode()))
     except ParseError as error:
-        raise FormatError(f"{place} must be one JSON object. {error.detail}") from error
+        # The parser counts lines from the start of this text, and so would always say line 1.
+        cause = re.sub(r": line 1 (column \d+) .*", r" at \1.", str(error.detail))
+        raise FormatError(f"{place} must be one JSON object. {cause}") from error
 
 
 def read_json_lines(text: str) -> Rows:

@@ -51,9 +51,8 @@ def read_promptfoo(text: str, message_variable: str = "") -> Rows:
 
 def _cases(test: dict, default: dict, message_variable: str) -> Iterator[dict[str, Any]]:
     def merged(name: str) -> dict:
-        return _part(default.get(name), dict, f"“{name}”") | _part(
-            test.get(name), dict, f"“{name}”"
-        )
+        inherited, own = (_part(each.get(name), dict, f"“{name}”") for each in (default, test))
+        return inherited | own
 
     options = merged("options")
     _require_plain(default | test)
@@ -108,6 +107,9 @@ def _assertions(given: Any, variables: dict[str, str]) -> list[Assertion]:
         inner = _part(check.get("assert"), list, "“assert”")
         return [found for item in inner for found in _assertions(item, variables)]
     value = check.get("value")
+    if kind == "equals" and isinstance(value, dict | list):
+        # promptfoo compares these as JSON, whatever the spacing and the order of the keys.
+        return [Assertion("json", _text({"const": value}), negated)]
     if not kind.endswith(("contains-any", "contains-all")):
         return [_assertion(kind, _rendered(value, variables), negated)]
     items = value if isinstance(value, list) else map(str.strip, _text(value).split(","))

@@ -35,14 +35,14 @@ class Header(NamedTuple):
 def find_header(text: str) -> Header:
     """The first row with a `message` column, split by whichever mark finds the most columns."""
     for number, line in enumerate(islice(StringIO(text), HEADER_WITHIN), start=1):
-        readings = [Header(number, mark, list(map(_name, line.split(mark)))) for mark in DELIMITERS]
+        readings = [Header(number, mark, _names(line.split(mark))) for mark in DELIMITERS]
         header = max(readings, key=lambda reading: len(COLUMNS.intersection(reading.names)))
         if "message" in header.names:
             break
     else:
         raise FormatError("The table needs a header row with a column named “message”.")
     _, cells = next(_records(line, header.delimiter, number))
-    header = header._replace(names=list(map(_name, cells)))
+    header = header._replace(names=_names(cells))
     for name in FIELDS:
         if header.names.count(name) > 1:
             raise FormatError(f"Line {number} has more than one column for “{name}”. Keep one.")
@@ -57,7 +57,7 @@ def read_table(text: str, header: Header) -> Rows:
                 f"Line {number} has more cells than the header. "
                 f"Put double quotes around text that holds “{header.delimiter}”."
             )
-        if any(cells) and list(map(_name, cells)) != header.names:
+        if any(cells) and _names(cells) != header.names:
             place = f"Line {number}"
             yield place, _fields(list(zip_longest(header.names, cells, fillvalue="")), place)
 
@@ -73,6 +73,14 @@ def _records(text: str, delimiter: str, first_line: int) -> Iterator[tuple[int, 
         raise FormatError(
             f"Line {number} is not valid CSV: {error}. Check that its quotes are paired."
         ) from error
+
+
+def _names(cells: list[str]) -> list[str]:
+    """Less the empty cells that pad a header, which would swallow the end of a shifted row."""
+    names = list(map(_name, cells))
+    while names and not names[-1]:
+        names.pop()
+    return names
 
 
 def _name(cell: str) -> str:

@@ -64,6 +64,7 @@ def test_a_table_reads_the_same_however_it_was_saved(saved):
         ("text,rules\nHi,a", "column named “message”"),
         ("message,rules,rule\nHi,a,b", "more than one column for “rules”"),
         ('message,rules\n"Two\nlines",a\nHi, you,a', "Line 4 has more cells"),
+        ("rules,message,,\na,Hi, you,", "Line 2 has more cells"),
         ('message,rules\n"Hi,a\nHo,b', "Line 2 is not valid CSV"),
         ("message,high_risk\nHi,maybe", "Line 2 has “maybe”"),
         ("message,variables\nHi,city=Ghent", "must be one JSON object"),
@@ -78,6 +79,13 @@ def test_a_second_upload_adds_nothing_and_unread_columns_are_named(upload):
     text = TABLE.replace("not_contains", "contians")
     assert ok(upload("a.CSV", text)) == {"added": 1, "skipped": 0, "ignored_columns": ["contians"]}
     assert ok(upload("a.csv", text))["skipped"] == 1
+
+
+def test_the_order_of_the_columns_does_not_make_a_case_new(upload):
+    ok(upload("a.csv", "message,rules,contains,length\nHi,tone refunds,Hello,0-9"))
+    assert ok(upload("a.csv", "length,contains,rules,message\n0-9,Hello,refunds tone,Hi"))[
+        "skipped"
+    ]
 
 
 def test_cases_that_name_no_rule_take_those_of_the_upload(flow, upload):
@@ -95,6 +103,7 @@ def test_a_faulty_file_adds_nothing_and_names_the_cause(flow, upload):
         ("a.csv", b"x" * 6_000_000, "5 MB"),
         ("a.xlsx", b"PK\x03\x04", "CSV UTF-8"),
         ("a.jsonl", "", "no cases"),
+        ("a.jsonl", '\n{"message": }', "Expecting value at column 13."),
         ("a.jsonl", '{"message": "\\u0000", "rules": ["tone"]}', "NUL"),
         ("a.jsonl", '{"mesage": "Hi", "rules": ["tone"]}', "Line 1: mesage: Unknown field"),
         ("a.yaml", one_test("{type: regex, value: '(?=a)'}"), "Test 1: assertions.0"),
@@ -128,6 +137,7 @@ def test_promptfoo_defaults_anchors_lists_and_variables_are_followed():
         ("{type: contains, value: 'A (b)'}", "A (b).", "a (b)."),
         ("{type: not-icontains, value: '{{city}}'}", "Lyon", "GHENT"),
         ("{type: equals, value: 4}", "4", "44"),
+        ("{type: equals, value: {a: 1, b: 2}}", '{"b":2,"a":1}', '{"a": 1}'),
         ("{type: starts-with, value: Yes}", "Yes.", "Oh, Yes."),
         ("{type: regex, value: '^[A-Z]'}", "A", "a"),
         ("{type: contains-any, value: [a.b, C]}", "C", "axb c"),
