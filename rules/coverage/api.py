@@ -72,7 +72,7 @@ class Coverage(RulesEndpoints):
     @extend_schema(parameters=[AssumptionsSerializer])
     def of_change(self, request: Request, id: int) -> Response:
         """Coverage before and after, and the savings if rules leave residency."""
-        change = Change.objects.find(self.actor, pk=id)
+        change = Change.objects.defer("edit_data").find(self.actor, pk=id)
         return self.report(change.prompt, change)
 
     @extend_schema(request=MissedCaseSerializer, responses=ChangeSerializer)

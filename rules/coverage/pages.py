@@ -47,13 +47,13 @@ def prompt_coverage(request: PageRequest, prompt: Prompt) -> HttpResponse:
 
 @page()
 def change_coverage(request: PageRequest, id: int) -> HttpResponse:
-    change = Change.objects.find(request.actor, pk=id)
+    change = _find(request, id)
     return _report_page(request, change.prompt, change)
 
 
 @page()
 def change_savings(request: PageRequest, id: int) -> HttpResponse:
-    change = Change.objects.find(request.actor, pk=id)
+    change = _find(request, id)
     savings = priced(current_report(change.prompt, change), request.GET)
     if savings is None:
         raise NotFoundError("This change moves no rule out of residency.")
@@ -68,6 +68,10 @@ def teach(request: PageRequest, prompt: Prompt, case: int, id: int | None = None
     change = add_example(actor=request.actor, case=missed, change=change)
     messages.success(request, "It is now an example, and so no longer counts towards coverage.")
     return redirect(change)
+
+
+def _find(request: PageRequest, id: int) -> Change:
+    return Change.objects.defer("edit_data").find(request.actor, pk=id)
 
 
 def _report_page(request: PageRequest, prompt: Prompt, change: Change | None) -> HttpResponse:

@@ -1,6 +1,6 @@
 import re
 
-from rules.slimming import pages, triage_page
+from rules.slimming import triage_page, workbench
 from tests.rules.slimming.library import TARGET, TEXT
 from tests.workflow import ok
 
@@ -9,7 +9,7 @@ def test_the_workbench_shows_each_rule_on_exactly_one_page(flow, team, monkeypat
     flow.ship_text(TEXT)
     change = ok(flow.author.post(f"{flow.path}/slim", {"target": TARGET}), 201)
     keys = list(flow.rules())
-    monkeypatch.setattr(pages, "RULES_A_PAGE", len(keys) - 1)
+    monkeypatch.setattr(workbench, "RULES_A_PAGE", len(keys) - 1)
     browser = team.pages("viewer")
     shown = [browser.get(f"/workbench/{change['id']}/", {"page": n}).context for n in (1, 2)]
     found = [rule.key for page in shown for group in page["groups"] for rule in group["rules"]]
