@@ -9,7 +9,6 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
-from charter_client.bundle_format import canonical
 from charter_client.untrusted import quote
 from governance import language_model
 from governance.errors import ConflictError
@@ -30,6 +29,22 @@ def require_model() -> str:
     return language_model.model()
 
 
+class _Question:
+    """A request, with the digest under which its reply is kept."""
+
+    def __init__(self, request: Mapping[str, Any], sample: object) -> None:
+        # The cache key is the release's fingerprint, which has no bearing on the reply.
+        sent = {name: value for name, value in request.items() if name != "prompt_cache_key"}
+        content = [language_model.api(), language_model.model(), sample, sent]
+        self.request, self._json = request, json.dumps(content, sort_keys=True)
+        self.digest = hashlib.sha256(self._json.encode()).hexdigest()
+
+    @property
+    def tokens(self) -> int:
+        # An escape takes six characters for what is about three bytes of UTF-8.
+        return (len(self._json) - 3 * self._json.count("\\u")) // BYTES_PER_TOKEN
+
+
 class Caller:
     def __init__(self, work: ModelWork, **still: Any) -> None:
         """It stops spending once the work's row no longer matches `still`."""
@@ -41,9 +56,9 @@ class Caller:
 
     def ask(self, request: Mapping[str, Any], sample: object = 0) -> Reply:
         """The same request gets the same reply, unless it names another sample."""
-        digest = _digest(request, sample)
-        if (text := self._kept(digest).values_list("data", flat=True).first()) is None:
-            return self._buy(request, digest)
+        question = _Question(request, sample)
+        if (text := self._kept(question).values_list("data", flat=True).first()) is None:
+            return self._buy(question)
         data = json.loads(text)
         calls = tuple(ToolCall(**call) for call in data["calls"])
         return Reply(data["text"], None, calls, data["message"])
@@ -52,23 +67,24 @@ class Caller:
         return self.ask(language_model.plain_request(system, user)).text
 
     def judge(self, rubric: str, answer: str) -> bool:
-        question = f"Rubric: {rubric}\n\n{quote('answer', answer)}"
-        request = language_model.plain_request(JUDGE, question)
+        task = f"Rubric: {rubric}\n\n{quote('answer', answer)}"
+        request = language_model.plain_request(JUDGE, task)
         if judgement := JUDGEMENT.match(self.ask(request).text):
             return judgement[1].lower() == "pass"
-        self._kept(_digest(request, 0)).delete()
+        self._kept(_Question(request, 0)).delete()
         raise LanguageModelError("The language model judged a rubric with neither PASS nor FAIL.")
 
-    def _kept(self, digest: str) -> QuerySet[KeptReply]:
-        return KeptReply.objects.filter(prompt=self._prompt_id, digest=digest)
+    def _kept(self, question: _Question) -> QuerySet[KeptReply]:
+        return KeptReply.objects.filter(prompt=self._prompt_id, digest=question.digest)
 
-    def _buy(self, request: Mapping[str, Any], digest: str) -> Reply:
+    def _buy(self, question: _Question) -> Reply:
         # Counted first, so that a worker killed in mid-call cannot overrun the cap.
         wanted = self._row.filter(**self._still)
         if not wanted.filter(calls__lt=F("cap")).update(calls=F("calls") + 1):
             raise ConflictError("It reached its cap." if wanted.exists() else "It was called off.")
-        reply = language_model.send(request)
-        kept = KeptReply(prompt_id=self._prompt_id, digest=digest, data=json.dumps(asdict(reply)))
+        reply = language_model.send(question.request)
+        data = json.dumps(asdict(reply))
+        kept = KeptReply(prompt_id=self._prompt_id, digest=question.digest, data=data)
         # Work is called off when a secret is purged, and this reply may repeat the secret.
         if wanted.exists():
             KeptReply.objects.bulk_create([kept], ignore_conflicts=True)
@@ -88,14 +104,7 @@ class Estimator(Caller):
         self.tokens: dict[str, int] = {}
         """The input of each call."""
 
-    def _buy(self, request: Mapping[str, Any], digest: str) -> Reply:
-        self.tokens[digest] = len(canonical(request)) // BYTES_PER_TOKEN
+    def _buy(self, question: _Question) -> Reply:
+        self.tokens[question.digest] = question.tokens
         # It reads as a judgement, and as an answer it differs from every other.
-        return Reply(f"PASS {digest}", None, (), {})
-
-
-def _digest(request: Mapping[str, Any], sample: object) -> str:
-    # The cache key is the release's fingerprint, which has no bearing on the reply.
-    sent = {name: value for name, value in request.items() if name != "prompt_cache_key"}
-    content = [language_model.api(), language_model.model(), sample, sent]
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+        return Reply(f"PASS {question.digest}", None, (), {})
