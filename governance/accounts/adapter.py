@@ -42,5 +42,5 @@ def sign_in_options(request: HttpRequest) -> dict[str, Any]:
     """For templates: the provider's name, if there is one, and whether a code is compulsory."""
     return {
         "single_sign_on": settings.SINGLE_SIGN_ON_NAME,
-        "second_factor_required": getattr(settings, "SECOND_FACTOR_REQUIRED", False),
+        "second_factor_required": settings.SECOND_FACTOR_REQUIRED,
     }

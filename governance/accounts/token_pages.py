@@ -35,7 +35,7 @@ class TokenForm(forms.Form):
         label="Only these prompts",
         required=False,
         max_length=2_000,
-        help_text="For a pipeline or agent: slugs, with commas between. Empty means all.",
+        help_text="Their names, with commas between. Empty means all.",
     )
     environments = NamesField(
         label="Only these environments",

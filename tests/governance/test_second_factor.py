@@ -1,6 +1,7 @@
 import time
 
 import pytest
+from allauth.mfa.models import Authenticator
 from allauth.mfa.totp.internal import auth
 from django.core.management import call_command
 from django.urls import reverse
@@ -12,11 +13,18 @@ PASSWORD = "plum-kettle-47"
 
 
 @pytest.fixture
-def secret(team):
+def ana(team):
     user = team.member("admin", "ana").user
     user.set_password(PASSWORD)
     user.save()
-    return auth.TOTP.activate(user, auth.generate_totp_secret()).instance.data["secret"]
+    return user
+
+
+@pytest.fixture
+def secret(ana):
+    secret = auth.generate_totp_secret()
+    auth.TOTP.activate(ana, secret)
+    return secret
 
 
 def code(secret):
@@ -57,6 +65,37 @@ def test_wrong_codes_lock_the_account_for_a_while(secret):
     pages = past_the_password()
     assert not any(enter(pages, "12345") for _ in range(5))
     assert not enter(pages, code(secret))
+    assert [event.details["wrong"] for event in AuditEvent.objects.all()] == ["code"] * 5
+
+
+def test_a_form_with_no_code_is_refused(secret):
+    pages = past_the_password()
+    assert pages.post(reverse("mfa_authenticate"), {"credential": "{}"}).status_code < 500
+    assert not is_in(pages)
+
+
+def test_the_key_is_stored_encrypted_and_outlasts_a_wrong_secret_key(secret, settings):
+    assert secret not in str(Authenticator.objects.get().data)
+    right, settings.SECRET_KEY = settings.SECRET_KEY, "another"
+    reply = past_the_password().post(reverse("mfa_authenticate"), {"code": code(secret)})
+    assert "another secret key" in reply.text
+    settings.SECRET_KEY = right
+    assert enter(past_the_password(), code(secret))
+
+
+@pytest.mark.django_db(transaction=True)
+def test_when_compulsory_only_a_session_that_showed_a_code_gets_in(ana, team, settings):
+    settings.SECOND_FACTOR_REQUIRED = True
+    here, elsewhere = team.pages("admin", "ana"), team.pages("admin", "ana")
+    assert here.post(reverse("tokens"))["Location"] == reverse("mfa_index")
+    here.post(reverse("account_reauthenticate"), {"password": PASSWORD})
+    secret = here.get(reverse("mfa_activate_totp")).context["form"].secret
+    here.post(reverse("mfa_activate_totp"), {"code": code(secret)})
+    assert is_in(here)
+    assert elsewhere.get(reverse("mfa_index"))["Location"].startswith(reverse("account_login"))
+    assert enter(past_the_password(), code(secret))
+    here.post(reverse("mfa_deactivate_totp"))
+    assert here.get("/")["Location"] == reverse("mfa_index")
 
 
 @pytest.mark.parametrize("removed", [False, True])
