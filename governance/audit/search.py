@@ -1,7 +1,10 @@
 """Narrowing the audit log, in the same way for its page, its export and the API."""
 
+from datetime import date, datetime, time
+
 from django import forms
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from governance.models import AuditEvent
 from governance.roles import Actor
@@ -10,8 +13,8 @@ LOOKUPS = {
     "actor": "actor__iexact",
     "action": "action__startswith",
     "target": "target__icontains",
-    "since": "at__date__gte",
-    "until": "at__date__lte",
+    "since": "at__gte",
+    "until": "at__lte",
 }
 
 
@@ -28,9 +31,24 @@ class AuditFilter(forms.Form):
     since = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
 
+    def clean_since(self) -> datetime | None:
+        return _moment(self.cleaned_data["since"], time.min)
+
+    def clean_until(self) -> datetime | None:
+        return _moment(self.cleaned_data["until"], time.max)
+
     def events(self, actor: Actor) -> QuerySet[AuditEvent]:
         """The matching events, newest first; none if the filter is not valid."""
         if not self.is_valid():
             return AuditEvent.objects.none().order_by("-pk")
         chosen = {LOOKUPS[name]: value for name, value in self.cleaned_data.items() if value}
         return AuditEvent.objects.visible_to(actor).filter(**chosen).order_by("-pk")
+
+
+def _moment(day: date | None, at: time) -> datetime | None:
+    """For comparing with `at` itself: `at__date` makes SQLite call Python for every row."""
+    if day is None:
+        return None
+    # The calendar's first and last days can overflow on the way to UTC.
+    day = max(date(1, 1, 2), min(day, date(9999, 12, 30)))
+    return datetime.combine(day, at, timezone.get_current_timezone())

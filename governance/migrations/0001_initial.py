@@ -251,4 +251,10 @@ class Migration(migrations.Migration):
             model_name="auditevent",
             index=models.Index(fields=["tenant", "target"], name="governance__tenant__e51939_idx"),
         ),
+        migrations.AddIndex(
+            model_name="auditevent",
+            index=models.Index(
+                fields=["tenant", "action", "at"], name="governance__tenant__a5f05c_idx"
+            ),
+        ),
     ]

@@ -30,6 +30,7 @@ class AuditEvent(ScopedModel):
         indexes = [
             models.Index(fields=["tenant", "-id"]),
             models.Index(fields=["tenant", "target"]),
+            models.Index(fields=["tenant", "action", "at"]),
         ]
 
     def __str__(self) -> str:

@@ -40,7 +40,7 @@ def test_the_log_is_append_only(team, rewrite):
         ({"action": "token."}, ["Laptop"]),
         ({"target": "lap"}, ["Laptop"]),
         ({"target": "%"}, []),
-        ({"since": "2001-01-01", "until": "9999-12-31"}, ["Laptop", "tone"]),
+        ({"since": "0001-01-01", "until": "9999-12-31"}, ["Laptop", "tone"]),
         ({"until": "2001-01-01"}, []),
     ],
 )
