@@ -1,4 +1,5 @@
 from django.contrib import admin
+from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.template.loader import render_to_string
 
 from governance.models import Job
@@ -7,7 +8,7 @@ from governance.web.site import TenantAdmin, site
 
 @admin.register(Job, site=site)
 class JobAdmin(TenantAdmin):
-    list_display = ["progress", "state", "attempts", "created_at"]
+    list_display = ["progress", "state", "attempts", "queued"]
     list_display_links = None
     list_filter = ["state"]
     search_fields = ["title"]
@@ -17,3 +18,7 @@ class JobAdmin(TenantAdmin):
     @admin.display(description="Job")
     def progress(self, job: Job) -> str:
         return render_to_string("governance/job_progress.html", {"job": job})
+
+    @admin.display(description="Queued", ordering="created_at")
+    def queued(self, job: Job) -> str:
+        return naturaltime(job.created_at)

@@ -1,18 +1,27 @@
 """Django's last-resort error views: a problem for the API, a plain page for browsers."""
 
 from collections.abc import Callable
+from http import HTTPStatus
 
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
 from governance.api.problems import API_PATHS, problem
 
+TITLES = {403: "Not allowed", 404: "Not found", 429: "Too many requests", 503: "Unavailable"}
+
+
+def error_title(status: int) -> str:
+    return TITLES.get(status, "That did not work")
+
 
 def error_view(status: int, detail: str) -> Callable[..., HttpResponse]:
     def view(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
         if request.path_info.startswith(API_PATHS):
             return problem(status, detail)
-        page = render_to_string("governance/error.html", {"status": status, "detail": detail})
-        return HttpResponse(page, status=status)
+        context = {"status": status, "title": error_title(status), "detail": detail}
+        if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+            context["request_id"] = getattr(request, "id", "")
+        return HttpResponse(render_to_string("governance/error.html", context), status=status)
 
     return view

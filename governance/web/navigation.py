@@ -15,6 +15,8 @@ class Link:
     """The name of a Material Symbol."""
     group: str = ""
     permission: Permission = Permission.BROWSE
+    covers: str = ""
+    """How the paths of other pages that belong under it start."""
 
 
 links: Slot[Link] = Slot()
@@ -25,7 +27,8 @@ def sidebar(request: Any) -> list[dict[str, Any]]:
     for link in links:
         if request.actor.may(link.permission):
             url = reverse(link.url_name)
-            active = request.path == url or (url != "/" and request.path.startswith(url))
+            below = tuple({url, link.covers} - {"", "/"})
+            active = request.path == url or request.path.startswith(below)
             item = {"title": link.title, "icon": link.icon, "link": url, "active": active}
             groups.setdefault(link.group, []).append(item)
     return [{"title": title, "items": items} for title, items in groups.items()]

@@ -16,6 +16,7 @@ from django_htmx.middleware import HtmxDetails
 from governance.errors import CharterError, ForbiddenError, NotFoundError
 from governance.models import Member
 from governance.roles import Actor, Permission
+from governance.web.errors import error_title
 from governance.web.site import site
 
 View = Callable[..., HttpResponse]
@@ -73,6 +74,5 @@ def _refusal(request: PageRequest, error: CharterError) -> HttpResponse:
     ):
         messages.error(request, error.message)
         return HttpResponseClientRefresh() if request.htmx else redirect(origin)
-    return render_page(
-        request, "governance/refusal.html", status=error.status, title="Not done", error=error
-    )
+    context = {"title": error_title(error.status), "error": error}
+    return render_page(request, "governance/refusal.html", status=error.status, **context)

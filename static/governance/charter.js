@@ -1,6 +1,7 @@
 // Draws each <canvas data-chart> from the JSON beside it:
 // {type?, labels, series: [{label, data, tone?, dashed?, type?}], max?}. A tone is a CSS variable.
 function drawCharts(root) {
+  Chart.defaults.font.family = "Inter, sans-serif";
   for (const canvas of root.querySelectorAll("canvas[data-chart]")) {
     if (Chart.getChart(canvas)) continue;
     const chart = JSON.parse(canvas.nextElementSibling.textContent);
@@ -8,7 +9,7 @@ function drawCharts(root) {
       canvas.style.color = `var(--${tone})`; // Only a computed colour resolves light-dark().
       return getComputedStyle(canvas).color;
     };
-    const ticks = { color: "#8b93a1", maxTicksLimit: 6, maxRotation: 0 };
+    const ticks = { color: colour("muted"), maxTicksLimit: 6, maxRotation: 0 };
     new Chart(canvas, {
       type: chart.type ?? "line",
       data: {
@@ -37,6 +38,37 @@ function drawCharts(root) {
 }
 
 document.addEventListener("htmx:load", (event) => drawCharts(event.target));
+
+// Unfold's menus open on a click only, and its page has no main landmark.
+document.addEventListener("DOMContentLoaded", () => {
+  document.getElementById("main")?.setAttribute("role", "main");
+  document.getElementById("nav-sidebar-inner")?.setAttribute("aria-label", "Charter");
+  for (const control of document.querySelectorAll("#nav-sidebar [x-on\\:click]")) {
+    Object.assign(control, { role: "button", tabIndex: 0 });
+    control.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      control.click();
+    });
+  }
+});
+
+// By itself, htmx shows nothing when a request fails.
+document.addEventListener("htmx:afterRequest", ({ detail: { failed, xhr } }) => {
+  const toast = document.getElementById("request-failed");
+  toast.hidden = !failed;
+  toast.textContent = `That did not work (error ${xhr.status}). Reload the page and try again.`;
+});
+document.addEventListener("htmx:sendError", () => {
+  const toast = document.getElementById("request-failed");
+  toast.hidden = false;
+  toast.textContent = "Charter cannot be reached.";
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
 
 document.addEventListener("click", async ({ target }) => {
   if (!target.matches("[data-copy]")) return;

@@ -78,3 +78,16 @@ def test_a_member_turns_on_the_second_factor_and_signs_in_with_a_recovery_code(o
     page.get_by_label("Code").fill(recovery_code)
     page.get_by_role("button", name="Sign in").click()
     expect(page.get_by_role("link", name="Members")).to_be_visible()
+
+
+def test_the_frame_works_by_keyboard_asks_before_revoking_and_reports_a_failure(open_page, team):
+    api = team.api("admin")
+    page = open_page(team.pages("admin"))
+    page.goto("/team/tokens")
+    page.get_by_role("button", name="Revoke").click()  # Playwright dismisses the question.
+    page.evaluate("htmx.ajax('GET', '/nothing')")
+    expect(page.get_by_role("alert")).to_contain_text("error 404")
+    assert api.get("members").status_code == 200
+    page.get_by_role("button", name="acme-admin").press("Enter")
+    page.get_by_role("button", name="Log out").click()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
