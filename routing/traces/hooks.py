@@ -1,30 +1,19 @@
 from governance.alerts.digest import sections
 from governance.alerts.watching import watches
 from governance.demo import builders
-from governance.signals import audited
 from governance.web.navigation import Link
-from routing.delivery.signals import assembled
 from routing.traces import demo, measures, notices
 from routing.traces.metrics import providers
 from routing.traces.pages import senders_panel
-from routing.traces.served import trace_assembly
-from rules import notices as rule_notices
 from rules.pages.frame import release_panels, tabs
-from rules.releases.purge import purging
 from rules.retirement.queue import reasons
 
-assembled.connect(trace_assembly)
-audited.connect(rule_notices.follow_audit)
-purging.connect(rule_notices.purge_notices)
 
 providers.add(measures.resident_length, order=10)
 providers.add(measures.cache_hit_rate, order=20)
 providers.add(measures.adherence, order=30)
 providers.add(measures.out_of_bounds_rate, order=40)
 
-watches.add(rule_notices.resident_growth)
-watches.add(rule_notices.expired_exceptions)
-watches.add(rule_notices.unapproved_emergencies)
 watches.add(notices.cache_drops)
 watches.add(notices.out_of_bounds_rises)
 sections.add(notices.digest_of_prompts)
