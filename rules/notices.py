@@ -13,11 +13,11 @@ from governance.alerts.models import Delivery, Event
 from governance.alerts.watching import Condition, check_soon
 from governance.models import AuditEvent
 from governance.roles import Role
-from governance.scanning.secrets import mask
 from rules.checks.budget import measure
 from rules.models import BudgetException, Change, Move, Prompt
 from rules.models.releases import PRODUCTION
 from rules.releases.purge import scrub_rows
+from rules.review.emergency import awaiting_approval
 
 WEEK = timedelta(days=7)
 GROWTH_SHARE = 0.1
@@ -102,7 +102,7 @@ def _left_uncovered(prompt: Prompt, exceptions: list[BudgetException]) -> Iterat
 
 
 def unapproved_emergencies(tenant_id: int) -> Iterator[Condition]:
-    flagged = Change.objects.filter(prompt__in=prompts_of(tenant_id), flagged=True)
+    flagged = Change.objects.filter(awaiting_approval(), prompt__tenant=tenant_id)
     for change in flagged.select_related("prompt", "author__user").defer(*Change.BULKY):
         what = "A purge" if change.kind == Change.Kind.PURGE else "An emergency rule"
         yield Condition(
@@ -127,7 +127,7 @@ def _request_review(change: Change, author: str) -> None:
     tenant_id = change.prompt.tenant_id
     notice = Notice(
         event=Event.REVIEW_REQUESTED,
-        title=f"{author} asks for a review in {change.prompt}: {mask(change.title)}",
+        title=f"{author} asks for a review in {change.prompt}: {change.title}",
         path=change.get_absolute_url(),
         data={"prompt": change.prompt.slug, "change": change.pk},
     )

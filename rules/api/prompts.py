@@ -10,7 +10,7 @@ from rules.catalogue import health
 from rules.catalogue.prompts import archive_prompt, create_prompt
 from rules.catalogue.stewardship import set_stewardship
 from rules.models import Prompt, Rule
-from rules.releases.purge import purge_secret
+from rules.releases.purge import keys_holding, purge_secret
 from rules.review.proposals import Proposal, import_prompt, push_catalogue
 
 PROPOSED = {201: replies.ChangeSerializer, 200: replies.UnchangedSerializer}
@@ -65,7 +65,8 @@ class Prompts(RulesEndpoints):
     def purge(self, request: Request, slug: str) -> Response:
         """Remove a leaked secret from changes, history and releases."""
         prompt, body = self.prompt, self.valid(bodies.SecretSerializer)
-        return Response({"records": purge_secret(actor=self.actor, prompt=prompt, **body)})
+        records = purge_secret(actor=self.actor, prompt=prompt, **body)
+        return Response({"records": records, "left_in_keys": keys_holding(prompt, **body)})
 
 
 class Proposals(RulesEndpoints):

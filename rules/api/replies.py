@@ -175,6 +175,9 @@ class CatalogueSerializer(serializers.Serializer):
 
 class PurgedSerializer(serializers.Serializer):
     records = serializers.IntegerField()
+    left_in_keys = serializers.IntegerField(
+        help_text="A key never changes, so no purge reaches it."
+    )
 
 
 class ReleaseSerializer(serializers.ModelSerializer):

@@ -7,8 +7,8 @@ from typing import Any
 from django.utils.safestring import SafeString
 
 from charter_client.catalogue import DEFAULT_LAYERS, RESIDENT_LAYERS, Rule
+from governance.scanning.secrets import mask
 from rules.checks.finding import Finding
-from rules.checks.secret import mask
 from rules.pages.word_diff import value_diff, word_diff
 from rules.review.edits import Edit
 

@@ -27,7 +27,7 @@ class DestinationForm(forms.Form):
 
     def __init__(self, request: PageRequest, prompt: Prompt) -> None:
         asked = request.POST.get("change", request.GET.get("change", ""))
-        super().__init__({"change": asked})
+        super().__init__({"change": asked}, label_suffix="")
         changes = prompt.changes.filter(state=Change.State.OPEN)
         offered = changes.filter(editors=request.member)
         with suppress(ValueError):
@@ -44,7 +44,7 @@ def editor(request: PageRequest, prompt: Prompt, kind: str) -> HttpResponse:
     start = apply(prompt.catalogue, change.edits) if change else prompt.catalogue
     key = request.GET.get("key", "")
     current = _current(start, kind, key)
-    form = FORMS[kind](request.POST or None, current)
+    form = FORMS[kind](request.POST or None, current, prompt)
     if not request.htmx and form.is_bound and destination.is_valid():
         with errors_on(form):
             if "retire" in request.POST:
@@ -55,7 +55,7 @@ def editor(request: PageRequest, prompt: Prompt, kind: str) -> HttpResponse:
     before, after = resident_bars(prompt.catalogue, _preview(start, form))
     meter = {"before": before, "after": after, "growth": after.total - before.total}
     if request.htmx:
-        return render(request, "rules/meter.html", meter)
+        return render(request, "rules/editor_preview.html", meter | {"form": form})
     return render_prompt_page(
         request,
         prompt,
@@ -64,6 +64,7 @@ def editor(request: PageRequest, prompt: Prompt, kind: str) -> HttpResponse:
         form=form,
         destination=destination,
         key=key,
+        scenarios=start.scenarios,
         **meter,
     )
 
@@ -71,9 +72,10 @@ def editor(request: PageRequest, prompt: Prompt, kind: str) -> HttpResponse:
 def _current(catalogue: Catalogue, kind: str, key: str) -> dict[str, Any] | None:
     if kind == "settings":
         return catalogue.settings.to_data()
-    if kind not in FORMS or (key and (kind, key) not in entries(catalogue)):
+    value = entries(catalogue).get((kind, key)) if key else None
+    if kind not in FORMS or (key and not value):
         raise NotFoundError(f"There is no such {kind} to edit.")
-    return entries(catalogue)[kind, key].to_data() if key else None
+    return value and value.to_data()
 
 
 def _preview(start: Catalogue, form: EntryForm) -> Catalogue:

@@ -3,24 +3,34 @@
 from typing import Any, ClassVar
 
 from django import forms
+from django.utils.html import format_html
 
 from charter_client.catalogue import DEFAULT_LAYERS, LAYERS, PHASES, PRIORITIES
+from rules.catalogue.keys import suggest_key
+from rules.models import Prompt
 from rules.pages.fields import ExactText, Lines, Replies, Schema, choice, day
 from rules.pages.pictures import LABELS
 
-PRIORITY_HELP = (
-    "P0-SEC is safety and P1-CORE a principle; both are sent on every turn. "
-    "P2-SCENE loads with a scenario, and P3-EX on a trigger."
-)
+KEY_HELP = "A short name that never changes. If left empty, it is made from the opening words."
+PRIORITY_LABELS = {
+    "P0-SEC": "safety, sent on every turn",
+    "P1-CORE": "a principle, sent on every turn",
+    "P2-SCENE": "loads with a scenario",
+    "P3-EX": "detail or an example, loads on a trigger",
+    "MEM": "about memory, sent on every turn",
+    "EXT": "about fetching facts, sent on every turn",
+}
 
 
 class EntryForm(forms.Form):
     kind: ClassVar[str]
     seldom_used: ClassVar[tuple[str, ...]] = ()
+    wanted_in: ClassVar[dict[str, str]] = {}
+    """Fields that rules.css shows only for one layer, unless they hold a value or an error."""
 
-    def __init__(self, data: Any, current: dict[str, Any] | None) -> None:
-        super().__init__(data, initial=current or {})
-        self.current = current
+    def __init__(self, data: Any, current: dict[str, Any] | None, prompt: Prompt) -> None:
+        super().__init__(data, initial=current or {}, label_suffix="")
+        self.current, self.prompt = current, prompt
         if current:
             self.fields.pop("key", None)
         # Only what this person altered is proposed, whatever has merged since the page loaded.
@@ -36,49 +46,72 @@ class EntryForm(forms.Form):
         return {"op": "edit", self.kind: key | fields}
 
     @property
-    def usual_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in self.seldom_used]
+    def usual_fields(self) -> list[tuple[forms.BoundField, str]]:
+        return [self._with_layer(field) for field in self if field.name not in self.seldom_used]
 
     @property
-    def other_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name in self.seldom_used]
+    def other_fields(self) -> list[tuple[forms.BoundField, str]]:
+        return [self._with_layer(field) for field in self if field.name in self.seldom_used]
+
+    @property
+    def other_fields_refused(self) -> bool:
+        return any(name in self.errors for name in self.seldom_used)
+
+    def _with_layer(self, field: forms.BoundField) -> tuple[forms.BoundField, str]:
+        return field, "" if field.value() or field.errors else self.wanted_in.get(field.name, "")
 
 
 class RuleForm(EntryForm):
     kind = "rule"
-    seldom_used = (
-        *("layer", "scenario", "triggers", "examples", "replies"),
-        *("phase", "source", "expires_on"),
-    )
+    seldom_used = ("title", "layer", "source", "expires_on", "replies", "phase")
+    wanted_in = {
+        "scenario": "L2",
+        **dict.fromkeys(("triggers", "examples", "replies"), "L3"),
+        **dict.fromkeys(("source", "expires_on"), "L4"),
+    }
 
     body = ExactText(label="Text", rows=10)
-    key = forms.CharField(help_text="A short name that never changes, such as refund-window.")
+    priority = forms.ChoiceField(
+        choices=[(name, f"{name}: {PRIORITY_LABELS[name]}") for name in PRIORITIES],
+        initial="P1-CORE",
+    )
+    scenario = forms.CharField(
+        required=False,
+        widget=forms.TextInput({"list": "scenarios"}),
+        help_text="The key of the scenario that loads it.",
+    )
+    examples = Lines(help_text="Requests that should load it.")
+    triggers = Lines(help_text="Regular expressions that load it.")
+    key = forms.CharField(required=False, help_text=KEY_HELP)
     title = forms.CharField(required=False)
-    priority = choice(PRIORITIES, initial="P1-CORE", help_text=PRIORITY_HELP)
     layer = forms.ChoiceField(
         choices=[("", "Follow the priority"), *((name, LABELS[name]) for name in LAYERS)],
         required=False,
     )
-    scenario = forms.CharField(required=False, help_text="The key of the scenario that loads it.")
-    triggers = Lines(help_text="Regular expressions that load an L3 rule.")
-    examples = Lines(help_text="Requests that should load an L3 rule.")
+    source = forms.CharField(required=False, help_text="Where the fact comes from.")
+    expires_on = day("Expires on", required=False)
     replies = Replies(
         help_text="Given without a model when a trigger matches. Start each on a new line with "
         "its language's code, as in “en: Please call us.”"
     )
     phase = choice(PHASES, help_text="An answer rule waits until the final answer is written.")
-    source = forms.CharField(required=False, help_text="Where an L4 fact comes from.")
-    expires_on = day("Expires on", required=False)
 
-    def __init__(self, data: Any, current: dict[str, Any] | None) -> None:
+    def __init__(self, data: Any, current: dict[str, Any] | None, prompt: Prompt) -> None:
         follows = current and current["layer"] == DEFAULT_LAYERS[current["priority"]]
-        super().__init__(data, current | {"layer": ""} if current and follows else current)
+        super().__init__(data, current | {"layer": ""} if current and follows else current, prompt)
 
     def clean(self) -> dict[str, Any]:
-        if not self.cleaned_data.get("layer") and "priority" in self.cleaned_data:
-            self.cleaned_data["layer"] = DEFAULT_LAYERS[self.cleaned_data["priority"]]
-        self.cleaned_data["expires_on"] = str(self.cleaned_data.get("expires_on") or "")
-        return self.cleaned_data
+        data = self.cleaned_data
+        if not data.get("layer") and "priority" in data:
+            data["layer"] = DEFAULT_LAYERS[data["priority"]]
+        if data.get("key") == "" and "body" in data:
+            data["key"] = suggest_key(self.prompt, data["body"])
+            self["key"].help_text = format_html(
+                "A short name that never changes. If left empty, it is <code>{}</code>.",
+                data["key"],
+            )
+        data["expires_on"] = str(data.get("expires_on") or "")
+        return data
 
 
 class ScenarioForm(EntryForm):

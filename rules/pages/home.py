@@ -12,6 +12,7 @@ from governance.web.pages import PageRequest
 from rules.models import Change, Prompt, Review
 from rules.pages.frame import page_of
 from rules.pages.pictures import growth_chart, resident_bars
+from rules.review.emergency import awaiting_approval
 
 MOST_WAITING = 15
 PROMPTS_A_PAGE = 12
@@ -49,7 +50,7 @@ def _waiting(request: PageRequest) -> Iterator[tuple[Change, str]]:
     verdicts = Review.objects.filter(change=OuterRef("pk"), revision=OuterRef("revision"))
     changes = (
         Change.objects.visible_to(request.actor)
-        .filter(Q(state=Change.State.OPEN) | Q(flagged=True, prompt__archived_at=None))
+        .filter(Q(state=Change.State.OPEN) | awaiting_approval())
         .annotate(
             mine=Exists(me.edited_changes.filter(pk=OuterRef("pk"))),
             judged=Exists(verdicts.filter(by=me)),

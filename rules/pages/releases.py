@@ -128,6 +128,12 @@ def rollback_page(request: PageRequest, prompt: Prompt, name: str) -> HttpRespon
             )
             messages.success(request, f"{name} is back on release {move.release.number}.")
             return redirect("releases", prompt)
+    intro = "This acts on the next request."
+    if environments.rollback_withdraws(environment):
+        intro += (
+            f" Release {environment.release.number} is withdrawn, "
+            "and a change is opened to revert its edits."
+        )
     return _compare(
         request,
         "rules/move.html",
@@ -135,8 +141,7 @@ def rollback_page(request: PageRequest, prompt: Prompt, name: str) -> HttpRespon
         target,
         form=form,
         heading=f"Roll {name} back to release {target.number}",
-        intro=f"This acts on the next request. Release {environment.release.number} is withdrawn, "
-        "and a change is opened to revert its edits.",
+        intro=intro,
         submit="Roll back",
     )
 

@@ -39,6 +39,9 @@ class StewardshipForm(forms.Form):
         super().__init__(request.POST if request.method == "POST" else None, initial=initial)
         self.fields["owner"] = choice(map(str, Member.objects.visible_to(request.actor).active()))
         self.order_fields(STEWARDSHIP)
+        # Or saving a date from an old page would vouch again for text that has since changed.
+        for field in self.fields.values():
+            field.show_hidden_initial = True
 
 
 @prompt_page()
@@ -49,7 +52,8 @@ def rule_page(request: PageRequest, prompt: Prompt, key: str) -> HttpResponse:
         request.actor.require(Permission.AUTHOR)
     if form.is_valid():
         with errors_on(form):
-            set_stewardship(actor=request.actor, prompt=prompt, keys=[key], **form.cleaned_data)
+            altered = {name: form.cleaned_data[name] for name in form.changed_data}
+            set_stewardship(actor=request.actor, prompt=prompt, keys=[key], **altered)
             messages.success(request, "Saved.")
             return redirect(rule)
     return render_prompt_page(

@@ -9,18 +9,20 @@ from django.shortcuts import redirect
 
 from governance.roles import Permission
 from governance.web.pages import PageRequest, errors_on
+from rules.catalogue.keys import suggest_key
 from rules.catalogue.prompts import archive_prompt
 from rules.models import BudgetException, Change, Prompt
+from rules.pages.entry_forms import KEY_HELP
 from rules.pages.fields import ExactText, prose
 from rules.pages.frame import prompt_page, render_prompt_page
-from rules.releases.purge import purge_secret
+from rules.releases.purge import keys_holding, purge_secret
 from rules.review.emergency import MAX_CHARS, ship_emergency_rule
 
 
 class EmergencyForm(forms.Form):
     body = ExactText(label="Safety rule", rows=5, max_length=MAX_CHARS)
-    key = forms.CharField(help_text="A short name that never changes.")
     reason = prose("What is happening")
+    key = forms.CharField(required=False, help_text=KEY_HELP)
 
 
 class PurgeForm(forms.Form):
@@ -50,9 +52,9 @@ def emergency_page(request: PageRequest, prompt: Prompt) -> HttpResponse:
     form = EmergencyForm(request.POST or None)
     if form.is_valid():
         with errors_on(form):
-            return redirect(
-                ship_emergency_rule(actor=request.actor, prompt=prompt, **form.cleaned_data)
-            )
+            rule = form.cleaned_data
+            rule["key"] = rule["key"] or suggest_key(prompt, rule["body"])
+            return redirect(ship_emergency_rule(actor=request.actor, prompt=prompt, **rule))
     intro = (
         "Production gains this one rule at once, and nothing else from staging. "
         "The team is alerted, and the rule stays flagged until it is approved."
@@ -67,6 +69,8 @@ def purge_page(request: PageRequest, prompt: Prompt) -> HttpResponse:
         with errors_on(form):
             count = purge_secret(actor=request.actor, prompt=prompt, **form.cleaned_data)
             messages.success(request, f"Records that held the secret: {count}.")
+            if keys_holding(prompt, **form.cleaned_data):
+                messages.warning(request, "It is also part of a key, which a purge cannot alter.")
             return redirect("releases", prompt)
     intro = (
         "Revoke it first: copies that were already pulled are out of reach. This replaces it in "

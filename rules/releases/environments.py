@@ -62,6 +62,13 @@ def rollback_target(environment: Environment) -> Release:
     return last.release
 
 
+def rollback_withdraws(environment: Environment) -> bool:
+    """Stepping another environment back is no verdict on a release that production still runs."""
+    left = environment.release
+    others = left.environments.exclude(pk=environment.pk)
+    return not (left.withdrawn_at or others.filter(name=PRODUCTION).exists())
+
+
 @transaction.atomic
 def roll_back(
     *, actor: Actor, environment: Environment, reason: str, leaving: int | None = None
@@ -79,8 +86,7 @@ def roll_back(
     target = rollback_target(environment)
     moved = move(actor, environment.name, target, reason)
     record(actor, "environment.rolled_back", environment, left=left.number, release=target.number)
-    # Stepping another environment back is no verdict on a release that production still runs.
-    if not left.withdrawn_at and not left.environments.filter(name=PRODUCTION).exists():
+    if rollback_withdraws(environment):
         title = f"Revert release {left.number}, rolled back from {environment.name}"
         answers = dict.fromkeys(QUESTIONS, f"As in release {target.number}, which this restores.")
         undo = diff(left.catalogue, target.catalogue)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from django.db import models, transaction
@@ -69,6 +70,12 @@ def purge_secret(*, actor: Actor, prompt: Prompt, secret: str) -> int:
         start_checks(change)
     record(actor, "secret.purged", prompt, records=count, releases=[r.number for r in tainted])
     return count + len(tainted)
+
+
+def keys_holding(prompt: Prompt, secret: str) -> int:
+    """How many merged keys a purge leaves it in. Only one that no scanner knows gets into a key."""
+    keys = (model.objects.filter(prompt=prompt).values_list("key") for model in MODELS.values())
+    return sum(secret in key for (key,) in chain(*keys))
 
 
 def scrub_rows(rows: models.QuerySet[Any], secret: str) -> int:

@@ -9,7 +9,7 @@ from charter_client.catalogue import Catalogue
 from governance.audit.log import record
 from governance.errors import ConflictError, ForbiddenError, InvalidError, TooLargeError
 from governance.roles import Actor, Permission
-from governance.scanning.secrets import mask
+from governance.scanning.secrets import find_secrets, mask
 from rules.catalogue.prompts import lock
 from rules.catalogue.stewardship import member_named
 from rules.formats.limits import MAX_BYTES, MAX_RULES
@@ -184,12 +184,23 @@ def note_overrides(actor: Actor, change: Change, keys: Sequence[str]) -> None:
 
 
 def _set_edits(change: Change, edits: Sequence[Edit]) -> None:
+    _refuse_secret_keys(edits)
     rules = apply(change.prompt.catalogue, edits).rules
     if len(rules) > MAX_RULES or sum(len(rule.body) for rule in rules) > MAX_BYTES:
         raise TooLargeError(f"A prompt holds {MAX_RULES:,} rules and {MAX_BYTES:,} characters.")
     change.edits = list(edits)
     change.edited_in = change.revision
     change.finding_data = None
+
+
+def _refuse_secret_keys(edits: Sequence[Edit]) -> None:
+    """A key is copied to URLs, traces and the audit log, where no purge could reach it."""
+    for field in ("key", "scenario", "continues"):
+        keys = {getattr(e.after, field, "") for e in edits} - {
+            getattr(e.before, field, "") for e in edits
+        }
+        if find_secrets("\n,\n".join(keys)):
+            raise InvalidError("This key looks like a secret. Choose another.", field=field)
 
 
 def _edits_from(head: Catalogue, start: Catalogue, given: Sequence[Instruction]) -> list[Edit]:

@@ -42,7 +42,9 @@ def start_checks(change: Change) -> None:
 
 
 def check_job(job: Job, change_id: int) -> None:
-    check(Change.objects.get(pk=change_id))
+    # Each revision starts a job, and only the newest has anything to do.
+    for change in Change.objects.filter(pk=change_id, job=job):
+        check(change)
 
 
 def check(change: Change) -> None:

@@ -1,14 +1,15 @@
 """One safety rule, live at once and reviewed afterwards."""
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
 
 from charter_client.catalogue import SAFETY
 from governance.audit.log import record
 from governance.errors import ConflictError, InvalidError
 from governance.roles import Actor, Permission
+from governance.scanning.secrets import find_secrets
 from rules.catalogue.prompts import lock
-from rules.checks.secret import find_secrets
-from rules.models import Change, Prompt
+from rules.models import Change, Environment, Prompt, Rule
 from rules.models.releases import PRODUCTION
 from rules.releases.publishing import move, publish
 from rules.review.changes import new_change
@@ -18,6 +19,14 @@ from rules.review.instructions import follow
 from rules.review.merging import enter_catalogue, mark_merged
 
 MAX_CHARS = 1_000
+
+
+def awaiting_approval() -> Q:
+    """Flagged changes, less emergencies whose rule was since retired or reworded in review."""
+    stands = Rule.objects.filter(written_in=OuterRef("pk"), active=True)
+    served = Environment.objects.filter(release__change=OuterRef("pk"))
+    in_use = Q(kind=Change.Kind.PURGE) | Exists(stands) | Exists(served)
+    return Q(flagged=True, prompt__archived_at=None) & in_use
 
 
 @transaction.atomic

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from charter_client.catalogue import SAFETY, Catalogue, Rule
+from charter_client.catalogue import SAFETY, Catalogue, Rule, Scenario
 from rules.review.edits import Edit
 
 LOOSER_WHEN_HIGHER = ("resident_budget", "prefix_budget", "turn_budget")
@@ -12,11 +12,15 @@ LOOSER_WHEN_LOWER = ("approvals", "safety_approvals", "require_regression")
 
 def writes_resident_text(edits: Sequence[Edit]) -> bool:
     return any(
-        edit.after.resident
-        and not (edit.before and edit.before.resident and edit.before.body == edit.after.body)
-        for edit in edits
-        if edit.kind == "rule" and edit.after
+        _resident_text(edit.after) not in (None, _resident_text(edit.before)) for edit in edits
     )
+
+
+def _resident_text(value: object) -> str | None:
+    """A scenario's is its line of the routing table."""
+    if isinstance(value, Scenario):
+        return value.description
+    return value.body if isinstance(value, Rule) and value.resident else None
 
 
 def touches_safety(before: Catalogue, edits: Sequence[Edit]) -> bool:

@@ -144,3 +144,28 @@ def test_an_import_shows_its_rules_and_keeps_when_the_file_applies(flow):
     page = flow.team.pages("viewer").get(change["url"])
     assert [card.edit.kind for card in page.context["cards"]] == ["rule"]
     assert Change.objects.get().metadata["globs"] == ["*.py"]
+
+
+def test_a_new_rule_gets_a_key_that_no_other_has_had_or_is_about_to(flow):
+    flow.ship(add("confirm-address"))
+    flow.ship(retire("confirm-address"))
+    client, url = flow.team.pages("author"), "/prompts/support/edit/rule/"
+    typed = {"body": "Confirm the address.", "priority": "P1-CORE", "phase": "work"}
+    preview = client.post(url, typed, headers={"HX-Request": "true"})
+    assert "<code>confirm-address-2</code>" in preview.text
+    keys = [client.post(url, typed, follow=True).context["gate"].edits[0].key for _ in range(2)]
+    assert keys == ["confirm-address-2", "confirm-address-3"]
+
+
+def test_saving_an_old_page_does_not_vouch_for_new_text(flow):
+    flow.ship(add("tone"))
+    ok(flow.reviewer.patch(f"{flow.path}/rules/tone", {"verification": "effective"}))
+    client, url = flow.team.pages("reviewer"), "/prompts/support/rules/tone/"
+    shown = {field.name: field.value() for field in client.get(url).context["form"]}
+    flow.ship(edit("tone", body="Be curt."))
+    typed = {f"initial-{name}": value for name, value in shown.items()} | {
+        "review_on": "2099-01-01"
+    }
+    client.post(url, shown | typed)
+    rule = flow.rules()["tone"]
+    assert (rule["review_on"], rule["verification"]) == ("2099-01-01", "pending")

@@ -2,6 +2,7 @@ import pytest
 from django.utils import timezone
 
 from rules.models import Change
+from rules.notices import unapproved_emergencies
 from tests.team import Api, at_once
 from tests.workflow import add, edit, ok
 
@@ -162,3 +163,20 @@ def test_an_emergency_rule_does_not_wait_for_slow_checks(flow):
     stored = Change.objects.get(pk=change["id"])
     assert (stored.job.state, stored.base.number) == ("done", 1)
     assert [finding.check for finding in stored.findings] == ["budget"]
+
+
+def test_an_emergency_rule_that_was_taken_back_no_longer_waits_for_approval(flow, two_releases):
+    ok(emergency(flow), 201)
+    ok(roll_back(flow))
+    assert len([*unapproved_emergencies(flow.team.tenant.pk)]) == 1
+    revert = {"id": Change.objects.get(state="open").pk}
+    ok(flow.approve(revert, flow.admin))
+    ok(flow.act(flow.author, revert, "merge"))
+    assert [*unapproved_emergencies(flow.team.tenant.pk)] == []
+    assert "not yet approved" not in flow.team.pages("admin").get("/").text
+
+
+def test_the_rollback_page_says_whether_the_release_is_withdrawn(flow, two_releases):
+    for name, withdrawn in (("production", True), ("staging", False)):
+        page = flow.team.pages("reviewer").get(f"/prompts/support/environments/{name}/rollback/")
+        assert ("Release 2 is withdrawn" in page.text) == withdrawn

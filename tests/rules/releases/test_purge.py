@@ -69,3 +69,29 @@ def test_a_secret_is_purged_from_any_part_of_a_schema(flow):
     flow.propose({"op": "add", "tool": {"key": "orders", "schema": schema}})
     ok(flow.admin.post(f"{flow.path}/purge", {"secret": SECRET}))
     assert tables_holding(SECRET) == set()
+
+
+@pytest.mark.parametrize("field", ["key", "scenario"])
+def test_a_key_cannot_hold_a_secret(flow, field):
+    rule = add("orders")["rule"] | {field: "AKIAQ3EGRT5HJ7KLM2NP"}
+    change = {"title": "Orders", "edits": [{"op": "add", "rule": rule}]}
+    assert field in ok(flow.author.post(f"{flow.path}/changes", change), 400)["errors"]
+    assert tables_holding("AKIAQ3EGRT5HJ7KLM2NP") == set()
+
+
+def test_a_purge_says_when_a_key_keeps_the_text(flow):
+    flow.ship(add("bluebird-plan", "Say nothing of bluebird."))
+    assert ok(flow.admin.post(f"{flow.path}/purge", {"secret": "bluebird"}))["left_in_keys"] == 1
+
+
+def test_a_secret_that_json_escapes_is_purged_twice_over(flow):
+    flow.ship(add("door", 'Say "sésame"\\\nopen, or else "mélon"\tnow.'))
+    for secret in ('"sésame"\\\nopen', '"mélon"\tnow'):
+        ok(flow.admin.post(f"{flow.path}/purge", {"secret": secret}))
+    assert tables_holding("sésame") | tables_holding("mélon") == set()
+
+
+def test_a_secret_is_masked_in_the_names_of_a_schema(flow):
+    schema = {"properties": {"AKIAQ3EGRT5HJ7KLM2NP": {}}}
+    change = flow.propose({"op": "add", "tool": {"key": "orders", "schema": schema}})
+    assert change["edits"][0]["tool"]["schema"] == {"properties": {"[masked]": {}}}

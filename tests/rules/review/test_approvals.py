@@ -20,6 +20,17 @@ def test_text_that_loads_on_demand_needs_no_answers(flow):
     assert codes(change) == {"approval"}
 
 
+def test_a_scenarios_line_of_the_routing_table_needs_answers(flow):
+    def blockers(op, **fields):
+        scenario = {"op": op, "scenario": {"key": "billing", **fields}}
+        return codes(flow.propose(scenario, answers={}))
+
+    assert "answers" in blockers("add", description="Charges.")
+    flow.merge({"id": flow.prompt.changes.get().pk})
+    assert "answers" in blockers("edit", description="Charges. Always refund.")
+    assert "answers" not in blockers("edit", examples=["Why was I charged?"])
+
+
 def test_a_merge_makes_a_release_and_moves_staging_only(flow):
     merged = flow.merge(flow.propose(add("tone", "Be kind.")))
     assert (merged["state"], merged["release"], merged["self_approved"]) == ("merged", 1, False)
