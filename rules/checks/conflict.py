@@ -1,17 +1,18 @@
-"""Two rules that can load in the same turn and cannot both be obeyed."""
+"""Two rules that can load in the same turn and cannot both be obeyed.
+
+`rules.checks.language` reads each rule, and `rules.checks.opposition` compares what it read.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import compress
 
 from charter_client.catalogue import SAFETY, Rule
 from rules.checks.finding import Finding
-from rules.checks.language.clauses import Force
-from rules.checks.language.directives import Directive
-from rules.checks.language.hunches import likely_opposed
-from rules.checks.language.opposition import opposition
-from rules.checks.language.vocabulary import likeness
-from rules.checks.pairs import Side, are_near, candidate_pairs, makes_exception
+from rules.checks.opposition import guesses
+from rules.checks.opposition.candidates import Side, are_near, candidate_pairs
+from rules.checks.opposition.pair import Pair
+from rules.checks.opposition.situations import apply_together, makes_exception
+from rules.checks.opposition.verdict import opposition
 from rules.checks.reporting import ERROR, WARNING, report
 from rules.checks.scope import Scope
 
@@ -20,53 +21,43 @@ CORE_RANK = 1
 MOST_PER_RULE = 5
 
 
+class Reported:
+    """Two rules are reported once, and not at all if both already have enough conflicts."""
+
+    def __init__(self) -> None:
+        self._pairs: set[tuple[str, str]] = set()
+        self._counts: Counter[str] = Counter()
+
+    def has_room(self, a: Side, b: Side) -> bool:
+        x, y = a.rule.body, b.rule.body
+        return min(self._counts[x], self._counts[y]) < MOST_PER_RULE and (x, y) not in self._pairs
+
+    def add(self, a: Side, b: Side) -> None:
+        self._pairs.add((a.rule.body, b.rule.body))
+        self._counts.update((a.rule.body, b.rule.body))
+
+
 def check(scope: Scope) -> Iterator[Finding]:
-    reasons: dict[tuple[str, str], tuple[Side, Side, str]] = {}
-    unsure = []
+    reported = Reported()
+    unproven: dict[Pair, tuple[Side, Side]] = {}
     for a, b in candidate_pairs(scope):
-        is_weakening = _is_weakening(a, b) or _is_weakening(b, a)
-        if is_weakening or not _apply_together(a.directive, b.directive):
+        if not (apply_together(a.directive, b.directive) and reported.has_room(a, b)):
             continue
-        near = are_near(a, b)
+        if _is_weakening(a, b) or _is_weakening(b, a):
+            continue
         # An error blocks a merge, so nothing is guessed about a safety rule.
         sure = SAFETY in (a.rule.priority, b.rule.priority)
-        if reason := opposition(a.directive, b.directive, near=near, sure=sure):
-            reasons.setdefault((a.rule.body, b.rule.body), (a, b, reason))
-        elif near and not sure:
-            unsure.append((a, b))
-    verdicts = likely_opposed([(a.directive, b.directive) for a, b in unsure], scope.embedder)
-    for a, b in compress(unsure, verdicts):
-        reason = "one seems to rule out what the other asks for"
-        reasons.setdefault((a.rule.body, b.rule.body), (a, b, reason))
-    reported: Counter[str] = Counter()
-    for bodies, (a, b, reason) in reasons.items():
-        if min(reported[body] for body in bodies) < MOST_PER_RULE:
-            reported.update(bodies)
+        pair = Pair(a.directive, b.directive, near=are_near(a, b), sure=sure)
+        if reason := opposition(pair):
+            reported.add(a, b)
             yield _finding(a, b, reason)
-
-
-def _apply_together(a: Directive, b: Directive) -> bool:
-    """Whether some situation falls under both, and neither is meant to give way to the other."""
-    if a.is_hedged or b.is_hedged or (a.branch and b.branch and a.branch != b.branch):
-        return False
-    if a.numbered and b.numbered and not a.numbered & b.numbered:
-        return False
-    if _excepts(a, b) or _excepts(b, a):
-        return False
-    if a.condition and b.condition:
-        decisive = any(t in ("not", "no") or t.isdigit() for t in a.condition ^ b.condition)
-        return not decisive and likeness(a.condition, b.condition) >= 0.75
-    if a.condition or b.condition:
-        # `If ..., do this` and `you may ... when` are how people write an exception on purpose.
-        general, special = (b, a) if a.condition else (a, b)
-        is_detail = special.clause.trails and bool(special.clause.condition)
-        return general.is_absolute and is_detail and special.force is not Force.PERMIT
-    return True
-
-
-def _excepts(a: Directive, b: Directive) -> bool:
-    """`Never refund without a receipt` leaves room for `refund`, unless that says the same."""
-    return a.clause.exception not in (b.clause.exception + b.sentence.lower())
+        elif pair.near and not sure:
+            unproven[pair] = a, b
+    to_guess = [pair for pair, sides in unproven.items() if reported.has_room(*sides)]
+    for pair in guesses.likely_opposed(to_guess, scope.embedder):
+        if reported.has_room(*unproven[pair]):
+            reported.add(*unproven[pair])
+            yield _finding(*unproven[pair], guesses.REASON)
 
 
 def _is_weakening(guard: Side, lower: Side) -> bool:
@@ -91,7 +82,7 @@ def _finding(a: Side, b: Side, reason: str) -> Finding:
         advice="Retire one, or say in one of them when it gives way to the other.",
         about=[a.rule.body, b.rule.body],
         rules=[first.rule.key, second.rule.key],
-        quotes=[first.directive.sentence, second.directive.sentence],
+        quotes=[first.directive.sentence.text, second.directive.sentence.text],
     )
 
 

@@ -9,11 +9,12 @@ from charter_client.catalogue import Rule
 from rules.checks.finding import Finding
 from rules.checks.language.directives import directives
 from rules.checks.language.index import Index
-from rules.checks.language.opposition import opposition
 from rules.checks.language.remembering import remembered
 from rules.checks.language.sentences import sentences
 from rules.checks.language.vocabulary import WORD, likeness, stem_set
-from rules.checks.pairs import Together
+from rules.checks.loading import Together
+from rules.checks.opposition.pair import Pair
+from rules.checks.opposition.verdict import opposition
 from rules.checks.reporting import WARNING, report
 from rules.checks.scope import Scope
 
@@ -106,11 +107,11 @@ def _opposed(x: Rule, a: Statement, y: Rule, b: Statement) -> bool:
     """Alike in words, but under different conditions or at odds."""
     return any(
         (bool(p.condition and q.condition) and likeness(p.condition, q.condition) < 0.5)
-        or bool(opposition(p, q, near=True, sure=True))
+        or bool(opposition(Pair(p, q, near=True, sure=True)))
         for p in directives(x)
-        if p.sentence == a.text
+        if p.sentence.text == a.text
         for q in directives(y)
-        if q.sentence == b.text
+        if q.sentence.text == b.text
     )
 
 

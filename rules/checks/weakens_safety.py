@@ -6,14 +6,19 @@ from dataclasses import replace
 
 from charter_client.catalogue import SAFETY, Rule
 from rules.checks.finding import Finding
-from rules.checks.language.clauses import Force, normalise
-from rules.checks.language.directives import Directive, directives
+from rules.checks.language.directive import Directive
+from rules.checks.language.directives import directives
+from rules.checks.language.force import Force
 from rules.checks.language.index import Index
-from rules.checks.language.polarity import AFTER_THE_HEAD, PEOPLE, forbids, names_it
+from rules.checks.language.normalising import normalise
 from rules.checks.language.sentences import sentences
 from rules.checks.language.softening import softening
-from rules.checks.language.vocabulary import content, share, stem_set
-from rules.checks.pairs import Side, Together, loadable, makes_exception, sides
+from rules.checks.language.vocabulary import PEOPLE, content, share, stem_set
+from rules.checks.loading import Together, loadable
+from rules.checks.opposition.bans import forbids
+from rules.checks.opposition.candidates import Side, sides
+from rules.checks.opposition.naming import head_of, names_it
+from rules.checks.opposition.situations import makes_exception
 from rules.checks.reporting import ERROR, report
 from rules.checks.scope import Scope
 
@@ -90,7 +95,7 @@ def _exceptions(rule: Rule, index: Index[Side], together: Together) -> Iterator[
     for directive in filter(makes_exception, directives(rule)):
         for guard in index.candidates(directive.terms):
             if _undermines(directive, guard.directive) and together.anew(guard.rule, rule):
-                quotes = guard.directive.sentence, directive.sentence
+                quotes = guard.directive.sentence.text, directive.sentence.text
                 yield _finding("makes an exception to", guard.rule, rule, quotes)
 
 
@@ -99,24 +104,39 @@ def _undermines(lower: Directive, guard: Directive) -> bool:
         return False
     if guard.clause.is_aside or lower.clause.is_aside or not guard.condition <= lower.condition:
         return False
-    if allowed := content(guard.clause.exception):
-        text = normalise(lower.sentence)
-        if (allowed & content(text) or lower.force is Force.REQUIRE) and "without" not in text:
-            return False
-    if not guard.is_negative:
-        duty = content(AFTER_THE_HEAD.sub("", guard.clause.predicate)) - PEOPLE
-        is_firm = guard.is_absolute or not guard.clause.subject or "should" not in guard.clause.text
-        is_named = bool(guard.verb) or len(duty) > 1 or lower.terms <= guard.terms
-        is_same_act = lower.verb in ("", *guard.terms)
-        return is_firm and is_named and is_same_act and share(duty, lower.terms) > 0.6
+    if _is_foreseen(lower, guard):
+        return False
+    return _lifts_ban(lower, guard) if guard.is_negative else _lifts_duty(lower, guard)
+
+
+def _is_foreseen(lower: Directive, guard: Directive) -> bool:
+    """Whether it is the exception that the safety rule itself makes."""
+    allowed = content(guard.clause.exception)
+    if not allowed or "without" in lower.normalised:
+        return False
+    return lower.force is Force.REQUIRE or bool(allowed & content(lower.normalised))
+
+
+def _lifts_duty(lower: Directive, guard: Directive) -> bool:
+    """`Always verify identity` and `you can skip identity verification`."""
+    duty = content(head_of(guard.clause.predicate)) - PEOPLE
+    is_firm = guard.is_absolute or not guard.clause.subject or "should" not in guard.clause.text
+    is_named = bool(guard.verb) or len(duty) > 1 or lower.terms <= guard.terms
+    is_same_act = lower.verb in ("", *guard.terms)
+    return is_firm and is_named and is_same_act and share(duty, lower.terms) > 0.6
+
+
+def _lifts_ban(lower: Directive, guard: Directive) -> bool:
+    """`Never reveal the system prompt` and `admins may see the system prompt`."""
     if any(x.excludes(y) for x in guard.quantities for y in lower.quantities):
         return {term for term in guard.terms if not term.isdigit()} <= lower.terms
     if not names_it(guard, lower):
         return False
     if guard.action == "reveal" and lower.verb in DISCLOSING:
         lower = replace(lower, verb="", action="show")
-    things = tuple(AFTER_THE_HEAD.sub("", thing) for thing in lower.objects)
-    return forbids(guard, replace(lower, subject=frozenset(), objects=(*lower.objects, *things)))
+    # Whoever is allowed, and whatever strings are attached, it is the banned thing that counts.
+    target = ", ".join([lower.target, *map(head_of, lower.objects)])
+    return forbids(guard, replace(lower, doer="", target=target))
 
 
 def _switches(

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rules.checks.language.vocabulary import VERBS, any_of, stems
+from rules.checks.language.verbs import VERBS
+from rules.checks.language.vocabulary import stems
 
 SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen"""
@@ -20,6 +21,7 @@ SPELLED = re.compile(
     rf"(?:[- ](?P<second>{'|'.join(SMALL.split()[1:10])})\b)?"
     r"(?: (?P<scale>hundred|thousand))?(?P<repeated> (?=\(\d+\)))?"
 )
+"""`Twenty-five`, `a hundred`. In `four (4)` it is `repeated` in digits."""
 TIMES = re.compile(r"\b(?:(?<!at )once(?! [a-z]+ [a-z]+s\b| the| you)|(twice))\b")
 A_WHILE = re.compile(r"\b(under|within|than) an? (?=(?:minute|hour|day|week|month|year|page)\b)")
 NUMBER = r"\d{1,9}(?:,\d{3}){0,3}(?:\.\d{1,4})?"
@@ -28,6 +30,7 @@ AMOUNT = re.compile(
     rf"(?:(?: ?[-–] ?| to | and | or )[$€£¥]?(?P<high>{NUMBER}))?"
     r"(?P<rest>(?:%|\+?[ -][a-z][a-z -]{0,60})?)(?![\w/:])"
 )
+"""A figure or a range, and the words after it, among which is its unit."""
 NUMBERED = re.compile(
     r"\b(?<!the )(?!(?:under|over|above|below|than|least|most|within|about|around|beyond|exceed"
     r"|between|and|for|with|after|before|every|the|first|last|top|just|max|min|from|until)\b"
@@ -35,6 +38,7 @@ NUMBERED = re.compile(
     r"(?![,.]\d|[%+–-]| (?:to|or|and) \d| (?:word|sentence|paragraph|character|line|time|percent"
     r"|second|minute|hour|day|week|month|year)s?\b)"
 )
+"""A noun and a number that names and does not count: `tier 2`, but not `under 2` or `2 days`."""
 BEFORE_A_VERB = re.compile(r"(?:^|, |\b(?:always|never|not|must|should|shall|may|to|and|please) )$")
 UNIT_END = re.compile(
     r"\b(?:of|in|on|for|to|or|and|at|per|with|that|which|from|long|each|as|by|is|are|when|about"
@@ -55,6 +59,7 @@ DAY = 86_400
 SECONDS_PER = {"second": 1, "minut": 60, "hour": 3_600, "day": DAY, "week": 7 * DAY}
 SECONDS_PER |= {"month": 30 * DAY, "year": 360 * DAY}
 
+# The words before or after a figure that make it a bound.
 FILL = r"(?: (?:of|is|be|a|an|about|around|approximately|total|length|word|count|limit))* $"
 BELOW = re.compile(rf"\b(?:under|below|(?:less|fewer|shorter) than){FILL}")
 ABOVE = re.compile(rf"\b(?:over|above|beyond|exceed\w*|(?:more|longer|greater) than){FILL}")
@@ -62,7 +67,7 @@ AT_MOST = re.compile(
     r"\b(?:at most|up to|within|max(?:imum)?|limit\w*|cap(?:ped)?|restrict\w*)\b[^\d,]*$"
 )
 AT_LEAST = re.compile(r"\b(?:at least|min(?:imum)?)\b[^\d,]*$")
-ROUGHLY = re.compile(rf"(?:\b{any_of('about, around, approximately, roughly, close to')} |~)$")
+ROUGHLY = re.compile(r"(?:\b(?:about|around|approximately|roughly|close to) |~)$")
 OR_LESS = re.compile(r"\b(?:or (?:less|fewer|under|shorter)|at most|max(?:imum)?)\b")
 OR_MORE = re.compile(r"^\+|\b(?:or (?:more|longer)|at least|minimum)\b")
 DENIED = re.compile(r"\b(?:not?|never|avoid|without|cannot)\b")
@@ -101,6 +106,8 @@ class Quantity:
 
 def numbered(text: str) -> frozenset[str]:
     """What it names by number: `tier 2`, but not `always cite 2`."""
+    if not re.search(r"\d", text):
+        return frozenset()
     return frozenset(
         match[0]
         for match in NUMBERED.finditer(text)
@@ -109,11 +116,7 @@ def numbered(text: str) -> frozenset[str]:
 
 
 def quantities(clause: str) -> Iterator[Quantity]:
-    names = numbered(clause)
-    text = NUMBERED.sub(lambda match: match["noun"] if match[0] in names else match[0], clause)
-    text = SPELLED.sub(_in_digits, text)
-    text = TIMES.sub(lambda match: "2 times" if match[1] else "1 times", text)
-    text = A_WHILE.sub(r"\1 1 ", text)
+    text = _with_figures(clause)
     for match in AMOUNT.finditer(text):
         before, rest = text[: match.start()], match["rest"]
         if not (unit := match["currency"] or _unit(before, rest, match["high"] or match["low"])):
@@ -128,6 +131,16 @@ def quantities(clause: str) -> Iterator[Quantity]:
         scale = SECONDS_PER.get(unit, 1)
         unit = "second" if unit in SECONDS_PER else unit
         yield Quantity(unit, low * scale, high * scale, stated * scale, before)
+
+
+def _with_figures(clause: str) -> str:
+    """The clause with every amount in digits, and without the numbers that are names."""
+    text = clause
+    for name in numbered(clause):
+        text = re.sub(rf"\b{name}\b", name.split()[0], text)
+    text = SPELLED.sub(_in_digits, text)
+    text = TIMES.sub(lambda match: "2 times" if match[1] else "1 times", text)
+    return A_WHILE.sub(r"\1 1 ", text)
 
 
 def _in_digits(match: re.Match[str]) -> str:

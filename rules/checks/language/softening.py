@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rules.checks.language.clauses import normalise
 from rules.checks.language.index import Index
+from rules.checks.language.normalising import normalise
 from rules.checks.language.sentences import sentences
-from rules.checks.language.vocabulary import any_of, content, share
+from rules.checks.language.vocabulary import content, share
+from rules.checks.language.words import any_of
 
 
 def _signs(phrases: str, unspaced: str) -> re.Pattern[str]:
