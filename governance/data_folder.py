@@ -23,7 +23,8 @@ def generated_secret(folder: Path) -> str:
         with NamedTemporaryFile("w", dir=folder) as draft:
             draft.write(secrets.token_urlsafe(48))
             draft.flush()
+            os.fsync(draft.fileno())
             # A link fails if the name is taken, so processes that start together agree.
             with suppress(FileExistsError):
                 path.hardlink_to(draft.name)
-    return path.read_text()
+    return path.read_text().strip()

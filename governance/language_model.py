@@ -85,8 +85,6 @@ def send(request: Mapping[str, Any], *, max_tokens: int = MAX_TOKENS) -> Reply:
     """
     if not configured():
         raise LanguageModelError(HOW_TO_SET)
-    if api() not in SDKS:
-        raise LanguageModelError(f"CHARTER_LLM_API must be one of: {', '.join(SDKS)}.")
     # Importing an SDK takes longer than starting Django, and most processes never need one.
     sdk = import_module(SDKS[api()])
     ask = _ask_anthropic if api() == "anthropic" else _ask_openai
@@ -118,7 +116,7 @@ def tool_results(calls: Sequence[ToolCall], results: Sequence[str]) -> list[dict
 
 
 def _setting(name: str) -> str:
-    return settings.LANGUAGE_MODEL[name].strip()
+    return settings.LANGUAGE_MODEL[name]
 
 
 @lru_cache(maxsize=1)

@@ -6,46 +6,18 @@ quote any value, so neither is written.
 
 import json
 import logging
-import random
-import re
-import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any
 
 from django.core.exceptions import DisallowedHost, ImproperlyConfigured
 from django.db import OperationalError
-from django.http import HttpRequest, HttpResponse
 
-POLLED = {"api-bundle", "healthz", "readyz"}
-"""Routes that machines poll. Only their failures are logged."""
-REQUEST_ID = re.compile(r"[A-Za-z0-9=_.-]{8,64}")
 QUOTE_NO_DATA = (OperationalError, DisallowedHost, ImproperlyConfigured, ImportError)
 
-Handler = Callable[[HttpRequest], HttpResponse]
-
-access_log = logging.getLogger("charter.access")
-current_request: ContextVar[HttpRequest | None] = ContextVar("request", default=None)
-
-
-def request_log(get_response: Handler) -> Handler:
-    def middleware(request: Any) -> HttpResponse:
-        began = time.perf_counter()
-        given = request.META.get("HTTP_X_REQUEST_ID", "")
-        request.id = given if REQUEST_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"
-        outside = current_request.set(request)
-        response = get_response(request)
-        response["X-Request-ID"] = request.id
-        match, status = request.resolver_match, response.status_code
-        if status >= 400 or not (match and match.url_name in POLLED):
-            milliseconds = round((time.perf_counter() - began) * 1000, 1)
-            access_log.info("Request", extra={"status_code": status, "ms": milliseconds})
-        current_request.reset(outside)
-        return response
-
-    return middleware
+current_request: ContextVar[Any] = ContextVar("request", default=None)
 
 
 class JsonFormatter(logging.Formatter):
@@ -70,9 +42,9 @@ def _fields(record: logging.LogRecord) -> dict[str, Any]:
         "logger": record.name,
         "message": "Request failed" if quotes_path else record.getMessage(),
     }
-    request = getattr(record, "request", None) or current_request.get()
+    request: Any = getattr(record, "request", None) or current_request.get()
     details: dict[str, Any] = {}
-    if isinstance(request, HttpRequest):
+    if hasattr(request, "resolver_match"):
         details["request_id"] = getattr(request, "id", None)
         details["method"] = request.method
         details["route"] = request.resolver_match and f"/{request.resolver_match.route}"

@@ -4,10 +4,11 @@ import errno
 import os
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address
-from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.management import CommandError
+
+from governance.settings import environment as env
 
 
 def resolve(host: str) -> IPv4Address | IPv6Address:
@@ -38,16 +39,13 @@ def require_free(address: IPv4Address | IPv6Address, port: int) -> None:
 
 def publish(host: str, port: int, *, everywhere: bool) -> None:
     """Make links and allowed hosts follow the address, unless the operator has set them."""
-    if os.environ.get("CHARTER_PUBLIC_URL", "").strip():
-        url = urlsplit(settings.PUBLIC_URL)
-        if url.scheme not in ("http", "https") or not url.hostname or url.path:
-            raise CommandError("CHARTER_PUBLIC_URL must be like https://charter.example.com.")
+    if env.text("CHARTER_PUBLIC_URL"):
         return
     name = "127.0.0.1" if everywhere else host.strip("[]")
     name = f"[{name}]" if ":" in name else name
     # The environment too, for child processes that read the settings afresh.
     settings.PUBLIC_URL = os.environ["CHARTER_PUBLIC_URL"] = f"http://{name}:{port}"
     settings.ALLOWED_HOSTS.append(name)
-    if everywhere and not os.environ.get("CHARTER_ALLOWED_HOSTS"):
+    if everywhere and not env.text("CHARTER_ALLOWED_HOSTS"):
         os.environ["CHARTER_ALLOWED_HOSTS"] = "*"
         settings.ALLOWED_HOSTS.append("*")

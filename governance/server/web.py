@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+from copy import deepcopy
 from functools import partial
 from importlib import import_module
 from multiprocessing.connection import Connection
@@ -36,7 +37,8 @@ def serve_web(address: str, port: int, workers: int, prepared: Connection) -> No
         blocking_threads=BLOCKING_THREADS,
         respawn_failed_workers=True,
         workers_kill_timeout=GRACE_SECONDS,
-        log_level=LogLevels.error,
+        log_level=LogLevels.warning,
+        log_dictconfig=deepcopy(settings.LOGGING),
     )
     # Granian takes a hang-up to mean "reload", and would outlive its terminal.
     on_hang_up = signal.getsignal(signal.SIGHUP)

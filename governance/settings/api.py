@@ -13,6 +13,10 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Charter",
+    "DESCRIPTION": (
+        "Send a token from the [Tokens](/team/tokens) page as `Authorization: Bearer TOKEN`. "
+        "Errors are RFC 9457 problems. [Back to Charter](/)"
+    ),
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
@@ -20,6 +24,11 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],
+    "SWAGGER_UI_SETTINGS": {
+        "deepLinking": True,
+        "tagsSorter": "alpha",
+        "defaultModelsExpandDepth": -1,
+    },
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

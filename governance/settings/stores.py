@@ -1,18 +1,28 @@
 """The database, the broker, and the storage for records kept outside the database."""
 
+from importlib.util import find_spec
 from typing import Any
 
 from django.conf import global_settings
 from django.core.exceptions import ImproperlyConfigured
+from environ import Env
 
-from governance.settings.installation import DATA_DIR, env
+from governance.settings import environment as env
+from governance.settings.installation import DATA_DIR
+
+
+def parse_database(url: str) -> dict[str, Any]:
+    if not url:
+        return {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "charter.db"}
+    if not url.startswith(("postgres://", "postgresql://", "sqlite://")):
+        raise ValueError
+    return Env.db_url_config(url)
+
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "charter.db"}
-if env.str("DATABASE_URL", ""):
-    if not env.str("DATABASE_URL").startswith(("postgres://", "postgresql://", "sqlite://")):
-        raise ImproperlyConfigured("DATABASE_URL must be like postgres://USER:PASSWORD@HOST/NAME.")
-    database = env.db_url("DATABASE_URL")
+database = env.parsed(
+    "DATABASE_URL", "", parse_database, must_be="like postgres://USER:PASSWORD@HOST/NAME"
+)
 if "sqlite" in database["ENGINE"]:
     tuning = {
         # A deferred transaction that later writes fails at once when another writer holds the lock.
@@ -34,7 +44,7 @@ DATABASES = {
     "default": {**database, "CONN_MAX_AGE": None, "OPTIONS": tuning | database.get("OPTIONS", {})}
 }
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = env.url("REDIS_URL", "redis", "rediss", like="redis://HOST:6379/0")
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.db.DatabaseCache",
@@ -49,6 +59,9 @@ CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}"
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
 if REDIS_URL:
     CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": 2, "socket_timeout": 5}
+if REDIS_URL.startswith("rediss:"):
+    # Kombu would accept any certificate.
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required"}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 # Installations that share a Redis must not take each other's messages.
 CELERY_TASK_DEFAULT_QUEUE = f"charter:{database['NAME']}"
@@ -61,15 +74,18 @@ records: dict[str, Any] = {
     "BACKEND": "django.core.files.storage.FileSystemStorage",
     "OPTIONS": {"location": DATA_DIR / "records", "allow_overwrite": True},
 }
-if env.str("CHARTER_S3_BUCKET", ""):
+if env.text("CHARTER_S3_BUCKET"):
+    if not find_spec("storages"):
+        raise ImproperlyConfigured('CHARTER_S3_BUCKET needs the extra: pip install ".[s3]".')
     from botocore.config import Config
 
+    endpoint = env.url("CHARTER_S3_URL", "http", "https", like="https://s3.example.com")
     records = {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {
-            "bucket_name": env.str("CHARTER_S3_BUCKET"),
-            "endpoint_url": env.str("CHARTER_S3_URL", "") or None,
-            "location": env.str("CHARTER_S3_PREFIX", "").strip("/"),
+            "bucket_name": env.text("CHARTER_S3_BUCKET"),
+            "endpoint_url": endpoint or None,
+            "location": env.text("CHARTER_S3_PREFIX").strip("/"),
             # An erasure holds its subject's lock while it writes the ledger.
             "client_config": Config(
                 connect_timeout=3, read_timeout=10, retries={"max_attempts": 1}

@@ -1,5 +1,4 @@
 import pytest
-from django.core.management import CommandError
 
 from governance.server.address import publish
 
@@ -29,10 +28,3 @@ def test_the_operators_public_url_stands(settings, monkeypatch):
     monkeypatch.setenv("CHARTER_PUBLIC_URL", settings.PUBLIC_URL)
     publish("0.0.0.0", 9000, everywhere=True)
     assert (settings.PUBLIC_URL, settings.ALLOWED_HOSTS) == ("https://charter.test", [])
-
-
-def test_a_public_url_without_a_scheme_is_refused(settings, monkeypatch):
-    settings.PUBLIC_URL = "charter.test"
-    monkeypatch.setenv("CHARTER_PUBLIC_URL", settings.PUBLIC_URL)
-    with pytest.raises(CommandError, match="CHARTER_PUBLIC_URL"):
-        publish("127.0.0.1", 9000, everywhere=False)

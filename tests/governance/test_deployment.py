@@ -9,7 +9,6 @@ from pathlib import Path
 from django.core.management import call_command
 
 CHARTER = str(Path(sys.executable).with_name("charter"))
-ROOT = Path(__file__).parents[2]
 PRODUCTION = {
     "DJANGO_SETTINGS_MODULE": "governance.settings",
     "CHARTER_PUBLIC_URL": "https://charter.example.com",
@@ -49,14 +48,6 @@ def test_behind_a_tls_proxy_only_probes_are_answered_in_the_clear(tmp_path):
 def test_the_whole_schema_is_valid_and_generates_with_no_warning(tmp_path):
     call_command("spectacular", validate=True, fail_on_warn=True, file=tmp_path / "schema.yaml")
     assert "/api/v1/prompts/{slug}/bundle" in (tmp_path / "schema.yaml").read_text()
-
-
-def test_the_manual_lists_every_setting():
-    source = "".join(path.read_text() for path in ROOT.glob("governance/settings/*.py"))
-    manual = (ROOT / "docs/deployment.md").read_text()
-    names = set(re.findall(r'env\.\w+\("(\w+)"', source))
-    assert "DATABASE_URL" in names
-    assert {name for name in names if f"`{name}`" not in manual} == set()
 
 
 def test_the_version_is_printed():

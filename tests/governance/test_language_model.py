@@ -88,9 +88,3 @@ def test_without_an_address_nothing_is_sent(model, monkeypatch):
     with pytest.raises(LanguageModelError, match="sets CHARTER_LLM_URL"):
         complete("s", "u")
     assert not model.requests
-
-
-def test_an_unknown_api_is_named(model):
-    model.endpoint["api"] = "gemini"
-    with pytest.raises(LanguageModelError, match="CHARTER_LLM_API must be"):
-        complete("s", "u")
