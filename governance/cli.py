@@ -70,6 +70,8 @@ def _run(argv: list[str]) -> None:
         from django.core.management import execute_from_command_line, load_command_class
 
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "governance.settings")
+        # The database holds memory, and a data folder that the operator made may be open to all.
+        os.umask(0o077)
         try:
             if command == "serve":
                 # It only supervises, and loading the apps would add a third to the server's memory.

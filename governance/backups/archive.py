@@ -3,9 +3,11 @@
 import json
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from io import TextIOWrapper
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -40,11 +42,13 @@ class Writer:
     def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
 
-    def add_rows(self, label: str, rows: Iterable[list[Any]]) -> int:
+    def add_rows(self, label: str, rows: Iterable[Sequence[Any]]) -> int:
+        encode = json.JSONEncoder(separators=(",", ":"), default=_as_text).encode
         count = 0
-        with self._archive.open(_member(label), "w", force_zip64=True) as member:
+        member = self._archive.open(_member(label), "w", force_zip64=True)
+        with TextIOWrapper(member, encoding="ascii") as lines:
             for row in rows:
-                member.write(json.dumps(row, separators=(",", ":")).encode() + b"\n")
+                lines.write(encode(row) + "\n")
                 count += 1
         return count
 
@@ -78,7 +82,7 @@ def writing(path: Path) -> Iterator[Writer]:
         raise InvalidError(f"{path} exists and is not a backup. Name another file.")
     with NamedTemporaryFile(dir=path.parent, prefix=".charter-", delete=False) as draft:
         try:
-            with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=3) as archive:
+            with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                 yield Writer(archive)
             draft.flush()
             os.fsync(draft.fileno())
@@ -106,6 +110,11 @@ def _may_replace(path: Path) -> bool:
         return path.stat().st_size == 0
     with ZipFile(path) as archive:
         return MANIFEST in archive.namelist()
+
+
+def _as_text(value: Any) -> str:
+    """For what JSON has no type for, in the form that its field's `to_python` reads."""
+    return b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
 def _member(label: str) -> str:

@@ -3,9 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
-from django.db import Error
 
-from governance.errors import CharterError
+from governance.management.errors import plain_errors
 
 
 class FileCommand(BaseCommand):
@@ -18,10 +17,7 @@ class FileCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            return super().execute(*args, **options)
-        except CharterError as error:
-            raise CommandError(error.message) from None
+            with plain_errors():
+                return super().execute(*args, **options)
         except OSError as error:
-            raise CommandError(f"{options['file']}: {error.strerror or error}") from None
-        except Error as error:
-            raise CommandError(f"The database cannot be used: {error}") from None
+            raise CommandError(f"{options['file']}: {error.strerror or error}") from error

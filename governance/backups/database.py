@@ -51,7 +51,7 @@ def all_or_nothing() -> Iterator[None]:
 def compact() -> None:
     """Clear what was replaced or erased out of SQLite's free pages."""
     if _is_sqlite():
-        # It needs room for a second copy. Without that, the scheduler tries again later.
+        # It needs room for a second copy, and the restore stands without it.
         with suppress(OperationalError):
             _execute("VACUUM")
 

@@ -10,7 +10,7 @@ from django.db import DataError, connection
 from django.utils import timezone
 
 from governance.audit.log import record_system
-from governance.backups import archive, database, rows, schema
+from governance.backups import archive, database, revocations, rows, schema
 from governance.backups.archive import Manifest, Reader
 from governance.backups.saving import back_up
 from governance.backups.secret_key import adopting, key_check, key_for
@@ -25,6 +25,8 @@ DISCARD = "To replace its data and keep no copy, pass --discard."
 class Restored:
     manifest: Manifest
     erasures: int
+    revoked: revocations.Outcome
+    had_records: bool
     replaced: Path | None
     """A backup of what the database held before, if it held anything."""
 
@@ -34,23 +36,28 @@ def restore(path: Path, *, discard: bool = False) -> Restored:
         manifest = backup.manifest
         if schema.unknown(manifest.migrations):
             raise InvalidError(f"This backup needs Charter {manifest.version} or later.")
-        key = key_for(backup)
-        replaced = _set_aside(path, manifest) if _holds_data() and not discard else None
+        key, had_records = key_for(backup), revocations.has_records()
+        replaced = _set_aside(path, manifest) if not discard and _holds_data() else None
         # The key changes as late as it can, and changes back if the commit fails.
         with ExitStack() as until_committed, database.all_or_nothing():
             _load(backup)
             call_command("migrate", verbosity=0, skip_checks=True)
             until_committed.enter_context(adopting(key))
             erasures = sum(erase_again() for erase_again in erasers)
+            revoked = revocations.repeat_since(manifest.made_at)
             for tenant in Tenant.objects.all():
                 record_system(tenant.pk, "backup.restored", tenant, made_at=manifest.made_at)
         database.compact()
-    return Restored(manifest, erasures, replaced)
+    return Restored(manifest, erasures, revoked, had_records, replaced)
 
 
 def _holds_data() -> bool:
-    has_tables = Tenant._meta.db_table in connection.introspection.table_names()
-    return has_tables and Tenant.objects.exists()
+    if Tenant._meta.db_table in connection.introspection.table_names():
+        return Tenant.objects.exists()
+    # Another Django project's, whose users and sessions are in tables of the same names.
+    if clashing := schema.own_tables():
+        raise ConflictError(f"The database is not Charter's, but has {clashing[0]}. {DISCARD}")
+    return False
 
 
 def _set_aside(path: Path, manifest: Manifest) -> Path:

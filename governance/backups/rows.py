@@ -1,9 +1,8 @@
-"""Any model's rows to JSON values and back, the same on both databases.
+"""Any model's rows out and back in, the same on both databases.
 
 Django's serializers would cut times to the millisecond, and saving would set `auto_now` fields.
 """
 
-from base64 import b64encode
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -19,10 +18,9 @@ def columns(model: type[Model]) -> dict[str, Field]:
     return {field.attname: field for field in model._meta.fields}
 
 
-def dump(model: type[Model]) -> Iterator[list[Any]]:
+def dump(model: type[Model]) -> Iterator[tuple[Any, ...]]:
     rows = model._base_manager.order_by("pk").values_list(*columns(model))
-    for row in rows.iterator(chunk_size=ROWS_AT_A_TIME):
-        yield [_plain(value) for value in row]
+    return rows.iterator(chunk_size=ROWS_AT_A_TIME)
 
 
 def load(model: type[Model], names: list[str], rows: Iterator[list[Any]]) -> None:
@@ -45,10 +43,3 @@ def load(model: type[Model], names: list[str], rows: Iterator[list[Any]]) -> Non
         # In batches, because Django's SQLite cursor keeps all that one call is given.
         while batch := [list(map(stored, fields, row)) for row in islice(rows, ROWS_AT_A_TIME)]:
             cursor.executemany(insert, batch)
-
-
-def _plain(value: Any) -> Any:
-    """What the field's `to_python` reads back."""
-    if value is None or isinstance(value, str | int | float | list | dict):
-        return value
-    return b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)

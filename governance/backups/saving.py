@@ -11,8 +11,8 @@ from governance.backups.archive import Manifest, Table
 from governance.backups.secret_key import generated_key, key_check
 from governance.errors import ConflictError
 
-LEFT_OUT = {"sessions.session"}
-"""A session's row is enough to act as its user."""
+LEFT_OUT = {"sessions.session", "governance.invitation"}
+"""Each is a way in that may have been closed or used up since."""
 
 
 def back_up(path: Path) -> Manifest:

@@ -32,13 +32,21 @@ def models_at(migrations: Migrations) -> dict[str, type[Model]]:
     }
 
 
+def own_tables() -> list[str]:
+    """Known by their names alone, as another release may have made them."""
+    prefixes = ("django_", *(f"{app.label}_" for app in apps.get_app_configs()))
+    return [
+        table
+        for table in connection.introspection.table_names()
+        if table.startswith(prefixes) or table == settings.CACHES["default"]["LOCATION"]
+    ]
+
+
 def rebuild(migrations: Migrations) -> None:
     """Replace Charter's tables with empty ones, as those migrations make them."""
-    prefixes = ("django_", *(f"{app.label}_" for app in apps.get_app_configs()))
     with connection.schema_editor() as editor:
-        for table in connection.introspection.table_names():
-            if table.startswith(prefixes) or table == settings.CACHES["default"]["LOCATION"]:
-                editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+        for table in own_tables():
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
     executor = MigrationExecutor(connection)
     executor.loader = _loader()
     graph = executor.loader.graph

@@ -1,15 +1,19 @@
 """The secret key goes with the data: subjects, deleted lines and the ledger are hashed with it."""
 
-import os
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
+from django.core.cache import cache
 from django.utils.crypto import salted_hmac
 
 from charter_client.files import write_atomically
 from governance.backups.archive import SECRET_KEY, Reader
 from governance.errors import ConflictError
+from governance.settings import environment as env
+
+logger = logging.getLogger(__name__)
 
 
 def key_check() -> str:
@@ -17,9 +21,19 @@ def key_check() -> str:
     return salted_hmac("backup", "key check", algorithm="sha256").hexdigest()
 
 
+def warn_of_another_key() -> None:
+    """Nodes that generate a key each would otherwise start in silence, and then disagree."""
+    if cache.get_or_set("key-check", key_check, timeout=None) != key_check():
+        logger.warning(
+            "This is not the secret key that the database was set up with. Under another key, "
+            "second factors and webhooks cannot be read, and deleted memory can be written back. "
+            "Give every node the installation's key, in CHARTER_SECRET_KEY."
+        )
+
+
 def generated_key() -> str | None:
     """None for a key that the operator set, and so keeps somewhere safer than a backup."""
-    return None if os.environ.get("CHARTER_SECRET_KEY") else settings.SECRET_KEY
+    return None if env.text("CHARTER_SECRET_KEY") else settings.SECRET_KEY
 
 
 def key_for(backup: Reader) -> str:

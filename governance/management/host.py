@@ -1,9 +1,9 @@
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
+from django.core.management import BaseCommand, call_command
+from django.db import connection
 
-from governance.errors import CharterError
+from governance.management.errors import plain_errors
 from governance.models import Tenant
 
 
@@ -13,11 +13,7 @@ class HostCommand(BaseCommand):
     requires_system_checks = []
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        try:
+        with plain_errors():
             if Tenant._meta.db_table not in connection.introspection.table_names():
                 call_command("migrate", verbosity=0)
             return super().execute(*args, **options)
-        except CharterError as error:
-            raise CommandError(error.message) from None
-        except OperationalError as error:
-            raise CommandError(f"The database cannot be used: {error}") from None

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.management import CommandError, call_command
 
 from governance.accounts.operator import setup_link
+from governance.backups.secret_key import warn_of_another_key
 from governance.celery import app
 from governance.server.demo_tenant import run_demo
 
@@ -17,6 +18,7 @@ def prepare(*, demo: bool) -> None:
         call_command("migrate", verbosity=0, skip_checks=True)
     except CommandError as error:
         sys.exit(str(error))
+    warn_of_another_key()
     hints = run_demo() if demo else []
     print(f"\nCharter is starting at {settings.PUBLIC_URL}, with its data in {settings.DATA_DIR}")
     if hints:

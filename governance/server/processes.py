@@ -70,7 +70,7 @@ def kept_running(function: str, **arguments: Any) -> Iterator[None]:
 @contextmanager
 def downloading_model() -> Iterator[None]:
     """Fetch the embedding model if it is missing, in a child that gives its memory back."""
-    download = start("charter_client.embeddings.download_model")
+    download = start("governance.server.downloads.prepare_models")
     threading.Thread(target=download.join, daemon=True).start()
     try:
         yield

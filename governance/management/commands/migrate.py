@@ -1,13 +1,14 @@
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 from django.core.management.commands import migrate
-from django.db import OperationalError, connection
+from django.db import connection
 
 from governance.backups.migration_copy import copy_kept_until_migrated
 from governance.jobs.broker import create_broker
+from governance.management.errors import plain_errors
 
 LOCK = int.from_bytes(b"charter")
 
@@ -15,16 +16,15 @@ LOCK = int.from_bytes(b"charter")
 class Command(migrate.Command):
     help = "Bring the database up to date, and make the cache table and the embedded broker."
 
+    @plain_errors()
     def handle(self, *args: Any, **options: Any) -> None:
-        only_looks = options["plan"] or options["check_unapplied"]
-        try:
-            with _one_node_at_a_time(), nullcontext() if only_looks else copy_kept_until_migrated():
-                super().handle(*args, **options)
-                if not only_looks:
-                    call_command("createcachetable", database=options["database"], verbosity=0)
-                    create_broker()
-        except OperationalError as error:
-            raise CommandError(f"The database cannot be used: {error}") from None
+        if options["plan"] or options["check_unapplied"]:
+            super().handle(*args, **options)
+            return
+        with _one_node_at_a_time(), copy_kept_until_migrated():
+            super().handle(*args, **options)
+            call_command("createcachetable", database=options["database"], verbosity=0)
+            create_broker()
 
 
 @contextmanager

@@ -1,8 +1,11 @@
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
+from django.db import Error, connection
 
+from governance.backups.secret_key import warn_of_another_key
 from governance.jobs.worker import THREADS, work
 
 
@@ -16,4 +19,8 @@ class Command(BaseCommand):
     def handle(self, *, threads: int, **options: Any) -> None:
         if threads < 1:
             raise CommandError("--threads must be 1 or more.")
+        # The worker waits for a database that is away, or that is yet to be migrated.
+        with suppress(Error):
+            warn_of_another_key()
+        connection.close()
         work(threads=threads)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.memory.conftest import no_model, no_rest, own_ledger  # noqa: F401
+from tests.memory.conftest import no_model, own_ledger  # noqa: F401
 from tests.memory.person import Person
 
 

@@ -14,13 +14,13 @@ from governance.models import Tenant
 from tests.team import at_once
 
 
-def test_a_backup_is_private_and_holds_every_model_but_sessions(team, file):
+def test_a_backup_is_private_and_holds_every_model_but_ways_in(team, file):
     call_command("backup", str(file))
     assert file.stat().st_mode & 0o777 == 0o600
     with ZipFile(file) as backup:
         tables = json.loads(backup.read("manifest.json"))["tables"]
     models = {model._meta.label_lower for model in apps.get_models(include_auto_created=True)}
-    assert models - set(tables) == {"sessions.session"}
+    assert models - set(tables) == {"sessions.session", "governance.invitation"}
 
 
 def test_writes_go_on_during_a_backup_and_stay_out_of_it(team, file, monkeypatch):

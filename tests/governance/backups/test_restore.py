@@ -10,12 +10,14 @@ import pytest
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 from django.apps import apps
 from django.contrib.auth.models import User
+from django.core.cache import cache
 from django.core.management import CommandError, call_command
 from django.db import connection
 
 from governance.backups import archive
 from governance.backups.restoring import restore
 from governance.backups.saving import back_up
+from governance.backups.secret_key import warn_of_another_key
 from governance.models import AuditEvent, Job, Tenant
 from memory.models import File
 from tests.benchmarks.harness import CHARTER
@@ -119,7 +121,7 @@ def test_an_earlier_releases_backup_is_migrated(team, file):
     team.member("admin")
     back_up(file)
     rewrite_manifest(file, before_the_last_migration)
-    restore(file, discard=True)
+    assert "there are no records here" in call_command("restore", str(file), "--discard")
     call_command("migrate", check_unapplied=True)
     assert not apps.get_model("scheduling.LastRun").objects.exists()
     assert User.objects.get().username == "acme-admin"
@@ -149,6 +151,22 @@ def test_another_installation_or_a_wrong_key_is_refused(team, file, settings, mo
     monkeypatch.setenv("CHARTER_SECRET_KEY", settings.SECRET_KEY)
     with pytest.raises(CommandError, match="CHARTER_SECRET_KEY is not the key"):
         call_command("restore", str(file), "--discard")
+
+
+def test_another_django_projects_database_is_not_taken_for_an_empty_one(team, file, monkeypatch):
+    back_up(file)
+    with monkeypatch.context() as patch:
+        patch.setattr(connection.introspection, "table_names", lambda: ["auth_user", "shop_cart"])
+        with pytest.raises(CommandError, match="not Charter's, but has auth_user"):
+            call_command("restore", str(file))
+
+
+def test_a_node_with_another_key_is_warned(settings, caplog):
+    cache.clear()
+    for key, warnings in (("first", 0), ("first", 0), ("second", 1), ("first", 1)):
+        settings.SECRET_KEY = key
+        warn_of_another_key()
+        assert caplog.text.count("CHARTER_SECRET_KEY") == warnings
 
 
 def test_a_restore_beside_a_running_server_is_refused(team, file):
