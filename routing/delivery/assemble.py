@@ -2,8 +2,7 @@
 
 import json
 from contextlib import suppress
-from copy import deepcopy
-from typing import Any
+from typing import Any, cast
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -16,10 +15,11 @@ from charter_client.providers.requests import BUILDERS
 from governance.api.fields import BoundedList
 from governance.api.views import Endpoint
 from governance.errors import InvalidError, NotFoundError
-from governance.roles import Actor, Permission
+from governance.roles import Permission
 from memory.context import recall
-from routing.delivery.pointer import Wanted, bundle_at, find
-from routing.delivery.signals import assembled
+from routing.delivery.bundle import PointerAuthentication, UsuallyJson
+from routing.delivery.pointer import Pointer, Wanted, bundle_at, find
+from routing.traces.served import trace_assembly
 from rules.catalogue.shapes import StrictSerializer, text, texts
 from rules.models.releases import PRODUCTION
 
@@ -47,11 +47,6 @@ class TurnSerializer(StrictSerializer):
     called = texts(200)
     api = serializers.ChoiceField(list(BUILDERS), required=False)
     model = text(200)
-
-    def get_fields(self) -> dict[str, serializers.Field]:
-        """Only those that were sent: copying them all is a third of what the endpoint adds."""
-        sent = getattr(self, "initial_data", self._declared_fields)
-        return {name: deepcopy(f) for name, f in self._declared_fields.items() if name in sent}
 
     def to_internal_value(self, data: Any) -> Any:
         # As in the client, null is the same as leaving a field out.
@@ -82,51 +77,62 @@ class AssemblySerializer(serializers.Serializer):
     request = serializers.DictField(required=False, help_text="With `api`: the SDK's arguments.")
 
 
-def assemble_turn(
-    slug: str,
-    *,
-    actor: Actor,
-    environment: str = "",
-    release: int | None = None,
-    subject: str | None = None,
-    **request: Any,
-) -> tuple[Assembly, str]:
-    """The turn, and the id of its trace.
-
-    With `release`, the conversation is pinned, and `environment` supplies later L0 rules.
-    """
-    actor.require(Permission.ASSEMBLE)
-    pointer = find(actor, Wanted(slug, environment or PRODUCTION, release))
-    latest = _live(actor, slug, environment) if release else None
-    memory = None
-    if subject is not None:
-        memory = Memory.from_data(recall(subject, request.get("message", ""), actor=actor))
-    try:
-        assembly = bundle_at(pointer).assemble(memory=memory, latest=latest, **request)
-    except RequestError as error:
-        raise InvalidError(str(error)) from error
-    heard = assembled.send(Assembly, actor=actor, release_id=pointer.release_id, assembly=assembly)
-    return assembly, next((trace_id for _, trace_id in heard if trace_id), "")
+TURN = TurnSerializer()
+"""Shared, because a new serializer copies its fields, which would be much of a request's cost."""
 
 
-def _live(actor: Actor, slug: str, environment: str) -> Bundle | None:
-    if environment:
-        return bundle_at(find(actor, Wanted(slug, environment)))
-    own = PRODUCTION if actor.reaches_environment(PRODUCTION) else actor.environments[0]
-    with suppress(NotFoundError):
-        return _live(actor, slug, own)
-    return None
+class ProductionAuthentication(PointerAuthentication):
+    """The body is not read before the token is checked, so this finds the usual release."""
+
+    def wanted(self, request: Request, slug: str) -> Wanted:
+        return Wanted(slug)
 
 
 class AssembleEndpoint(Endpoint):
     permission = Permission.ASSEMBLE
+    authentication_classes = [ProductionAuthentication]
+    content_negotiation_class = UsuallyJson
 
     @extend_schema(
+        auth=[{"token": []}],  # type: ignore[list-item]
         request=TurnSerializer,
         responses=AssemblySerializer,
         parameters=[OpenApiParameter(TRACE_HEADER, location="header", response=[200])],
     )
     def post(self, request: Request, slug: str) -> Response:
         """Route one turn, and assemble its blocks."""
-        turn, trace_id = assemble_turn(slug, actor=self.actor, **self.valid(TurnSerializer))
-        return Response(turn.to_data(), headers={TRACE_HEADER: trace_id})
+        turn = self._assemble(slug, **TURN.run_validation(request.data))
+        return Response(turn.to_data(), headers={TRACE_HEADER: trace_assembly(self.actor, turn)})
+
+    def _assemble(
+        self,
+        slug: str,
+        *,
+        environment: str = "",
+        release: int | None = None,
+        subject: str | None = None,
+        **request: Any,
+    ) -> Assembly:
+        """With `release`, the conversation is pinned, and `environment` supplies later L0 rules."""
+        bundle = self._bundle(Wanted(slug, environment or PRODUCTION, release))
+        latest = self._live(slug, environment) if release else None
+        memory = None
+        if subject is not None:
+            memory = Memory.from_data(recall(subject, request.get("message", ""), actor=self.actor))
+        try:
+            return bundle.assemble(memory=memory, latest=latest, **request)
+        except RequestError as error:
+            raise InvalidError(str(error)) from error
+
+    def _live(self, slug: str, environment: str) -> Bundle | None:
+        if environment:
+            return self._bundle(Wanted(slug, environment))
+        actor = self.actor
+        own = PRODUCTION if actor.reaches_environment(PRODUCTION) else actor.environments[0]
+        with suppress(NotFoundError):
+            return self._bundle(Wanted(slug, own))
+        return None
+
+    def _bundle(self, wanted: Wanted) -> Bundle:
+        usual, found = cast(tuple[Wanted, Pointer | None], self.request.auth)
+        return bundle_at(found if found and wanted == usual else find(self.actor, wanted))

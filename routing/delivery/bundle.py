@@ -11,12 +11,7 @@ from rest_framework.request import Request
 from governance.api.authentication import TokenAuthentication
 from governance.api.views import Endpoint
 from governance.roles import Actor, Permission
-from routing.delivery.pointer import (
-    Wanted,
-    bundle_bytes,
-    identify_and_find,
-    resident_bytes,
-)
+from routing.delivery.pointer import Wanted, bundle_bytes, identify_and_find, resident_bytes
 
 WHICH_RELEASE = [
     OpenApiParameter("environment", default="production"),
@@ -42,10 +37,12 @@ class PointerAuthentication(TokenAuthentication):
     """Leaves what was asked for, and the release that it means, in `request.auth`."""
 
     def identify(self, request: Request, secret: str) -> tuple[Actor, Any]:
-        query, slug = request.query_params, request.parser_context["kwargs"]["slug"]
-        wanted = Wanted.parse(slug, query.get("environment"), query.get("release"))
+        wanted = self.wanted(request, request.parser_context["kwargs"]["slug"])
         actor, pointer = identify_and_find(secret, wanted)
         return actor, (wanted, pointer)
+
+    def wanted(self, request: Request, slug: str) -> Wanted:
+        return Wanted.from_query(slug, request.query_params)
 
 
 class BundleEndpoint(Endpoint):

@@ -73,6 +73,6 @@ class FactsEndpoint(Endpoint):
     def get(self, request: Request, slug: str) -> Response:
         """The release's L4 facts that match `q` and have not expired, best first."""
         query = request.query_params
-        wanted = Wanted.parse(slug, query.get("environment"), query.get("release"))
+        wanted = Wanted.from_query(slug, query)
         facts = current_facts(find(self.actor, wanted), query.get("q", ""))
         return self.listing(facts, FactSerializer)

@@ -1,7 +1,9 @@
 """Which release a request means, found in the same query that checks its token."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import connection
 
@@ -49,6 +51,10 @@ class Wanted:
         if not (release.isdecimal() and len(release) < 10):
             raise InvalidError("A release is named by its number.", field="release")
         return cls(slug, number=int(release))
+
+    @classmethod
+    def from_query(cls, slug: str, query: Mapping[str, Any]) -> "Wanted":
+        return cls.parse(slug, query.get("environment"), query.get("release"))
 
     @property
     def subquery(self) -> str:

@@ -8,7 +8,6 @@ from routing.traces.pages import senders_panel
 from rules.pages.frame import release_panels, tabs
 from rules.retirement.queue import reasons
 
-
 providers.add(measures.resident_length, order=10)
 providers.add(measures.cache_hit_rate, order=20)
 providers.add(measures.adherence, order=30)

@@ -1,7 +1,6 @@
 """Traces of the turns that the server assembles, written after the reply has gone."""
 
 from collections import defaultdict
-from typing import Any
 
 from django.db import DatabaseError, connection
 
@@ -13,7 +12,7 @@ from governance.roles import Actor
 from routing.traces.intake import take_in
 
 
-def trace_assembly(actor: Actor, assembly: Assembly, **_: Any) -> str:
+def trace_assembly(actor: Actor, assembly: Assembly) -> str:
     """Returns the trace's id, under which the caller may send the usage later."""
     turn = TracedAssembly.of(assembly)
     if app.conf.task_always_eager:

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from charter_client import Bundle, Charter
 from charter_client.providers.requests import BUILDERS
-from routing.delivery.signals import assembled
 from tests.routing.shop import declare, ship_shop
 from tests.workflow import add, ok
 
@@ -53,22 +52,16 @@ def test_server_and_client_give_the_same_bytes(flow, agent):
     same_bytes()
 
 
-def test_a_warm_turn_reads_no_bundle_and_is_announced(flow, agent):
+def test_a_warm_turn_reads_no_bundle_and_is_traced(flow, agent):
     ship_shop(flow)
-    heard = []
-
-    def listen(actor, release_id, assembly, **_):
-        heard.append((actor.role, release_id, assembly.digest))
-
     ok(agent.post(PATH, {}))
-    assembled.connect(listen)
     with CaptureQueriesContext(connection) as queries:
         reply = agent.post(PATH, {"message": "Where is TRK12?"})
     assert "rules_releasecontent" not in str(queries.captured_queries)
-    assert reply["Charter-Trace-Id"]
+    assert str(queries.captured_queries).count("rules_environment") == 1
+    assert ok(agent.get(f"{flow.path}/traces", {"q": reply["Charter-Trace-Id"]}))["results"]
     turn = ok(reply)
     assert turn["route"]["scenarios"][0] == "delivery"
-    assert heard == [("agent", flow.prompt.head_id, turn["digest"])]
 
 
 def test_a_pinned_conversation_gets_later_safety_rules_and_nothing_else(flow, agent, team):

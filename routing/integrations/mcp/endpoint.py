@@ -36,9 +36,7 @@ class McpEndpoint(Endpoint):
         if "subject" in query:
             self.actor.require(Permission.MEMORY)
             look_up(self.actor.tenant_id, query["subject"])
-        wanted = Wanted.parse(
-            query.get("prompt", ""), query.get("environment"), query.get("release")
-        )
+        wanted = Wanted.from_query(query.get("prompt", ""), query)
         connection = Connection(self.actor, wanted, query.get("subject", ""))
         headers = {k: v for k, v in request.headers.items() if k != "Content-Length"}
         reply = answer(connection, headers, canonical(request.data))
