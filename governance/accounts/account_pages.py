@@ -24,7 +24,7 @@ class AddressForm(forms.Form):
 def forgotten_password(request: HttpRequest) -> HttpResponse:
     if settings.EMAIL_ENABLED:
         return password_reset(request)
-    return render(request, "governance/accounts/forgotten.html", {"title": "Forgotten password"})
+    return render(request, "account/password_reset.html")
 
 
 def _has_password(request: Any) -> bool:

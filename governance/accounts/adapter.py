@@ -1,5 +1,6 @@
 """Charter's answers to django-allauth."""
 
+import logging
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
@@ -10,6 +11,8 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+
+logger = logging.getLogger(__name__)
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -22,8 +25,13 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
         # A first password would be a way round the provider's second factor, and round removal.
-        if user.has_usable_password():
+        if not user.has_usable_password():
+            return
+        try:
             super().send_password_reset_mail(user, email, context)
+        except OSError:
+            # An error page would tell the visitor that the address has an account.
+            logger.exception("A password link could not be e-mailed")
 
     def get_reset_password_from_key_url(self, key: str) -> str:
         # Never from the Host header, which whoever asks for the reset chooses.

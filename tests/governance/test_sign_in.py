@@ -1,4 +1,5 @@
 import re
+import socket
 
 import pytest
 from django.contrib.auth.models import User
@@ -101,10 +102,21 @@ def test_without_mail_the_operator_prints_a_link_that_works_once(ana):
 
 def test_with_mail_a_reset_link_is_sent_for_the_public_url(ana, settings, mailoutbox):
     settings.EMAIL_ENABLED = True
+    assert "Send me a link" in Pages().get(reverse("account_reset_password")).text
     Pages().post(reverse("account_reset_password"), {"email": ana.email})
     [link] = re.findall(rf"{re.escape(settings.PUBLIC_URL)}\S+", mailoutbox[0].body)
     set_password_at(link)
     assert signs_in(NEW)
+
+
+def test_a_mail_server_that_is_down_does_not_give_away_who_has_an_account(ana, settings):
+    settings.EMAIL_ENABLED = True
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        settings.EMAIL_HOST, settings.EMAIL_PORT = not_listening.getsockname()
+        reply = Pages().post(reverse("account_reset_password"), {"email": ana.email}, follow=True)
+    assert "Check your e-mail" in reply.text
 
 
 def test_a_new_address_needs_the_password_and_replaces_the_old_one(ana, team, settings, mailoutbox):
