@@ -125,3 +125,13 @@ def test_rewriting_a_viewed_file_keeps_what_another_surface_added(memory, alice)
     for text in ("Runs\nKnits\n", "Runs\nKnits\nSings\n"):
         assert "merged" in tool.call({"command": "create", "path": path, "file_text": text})
     assert alice.body("profile.md") == "Runs\nSwims\nKnits\nSings\n"
+
+
+def test_an_edit_that_changes_nothing_does_not_count_as_reading(memory, alice):
+    alice.put("profile.md", "Runs\n")
+    tool, path = MemoryTool(memory), "/memories/profile.md"
+    tool.call({"command": "view", "path": path})
+    alice.patch("profile.md", append="Swims")
+    tool.call({"command": "insert", "path": path, "insert_line": 0, "insert_text": "Runs"})
+    tool.call({"command": "create", "path": path, "file_text": "Runs\nKnits\n"})
+    assert alice.body("profile.md") == "Runs\nSwims\nKnits\n"

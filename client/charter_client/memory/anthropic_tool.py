@@ -107,9 +107,10 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     def _written(self, path: str, reply: Reply, success: str) -> str:
         # The model knows the new version only if its own write is all that changed.
-        if reply["outcome"] == "created" or reply["version"] - 1 == self._seen.get(path):
-            self._seen[path] = reply["version"]
-        merged = ["It was merged with another writer's changes."] * (reply["outcome"] == "merged")
+        outcome, version = reply["outcome"], reply["version"]
+        if outcome == "created" or (outcome == "updated" and version - 1 == self._seen.get(path)):
+            self._seen[path] = version
+        merged = ["It was merged with another writer's changes."] if outcome == "merged" else []
         notes = "\n".join([*merged, *reply["notes"]])
         return f"{success}\n{quote('memory', notes)}" if notes else success
 
