@@ -132,13 +132,19 @@ class File(ScopedModel):
     class Meta:
         verbose_name = "memory file"
         indexes = [
-            # With the last three, totals are added up without reading a file.
-            models.Index(fields=["subject", "checksum", "size", "state", "unindexed"]),
+            # The first two find a file. With the rest, totals and upkeep need not read any.
+            models.Index(
+                fields=["subject", "checksum", "size", "state", "unindexed", "vector_model"]
+            ),
             models.Index(fields=["id"], condition=models.Q(unindexed=True), name="to_index"),
         ]
 
     def __str__(self) -> str:
         return str(self.uid)
+
+    @property
+    def given_summary(self) -> str:
+        return self.summary if self.summary_given else ""
 
     @property
     def facts(self) -> list[Fact]:

@@ -42,7 +42,9 @@ def settle(subject: Subject, question_id: int, answer: str, *, actor: Actor) -> 
     current, proposed = "\n".join(question.current), "\n".join(question.proposed)
     question.delete()
     if answer == "neither":
-        forget_lines(subject, lines.facts(f"{current}\n{proposed}").keys(), actor=actor)
+        # In another file the same words may be about someone else, and true.
+        untrue = lines.facts(f"{current}\n{proposed}")
+        forget_lines(subject, untrue, actor=actor, only_in=file)
     elif answer != "current":
         body = lines.without(file.body, lines.facts(current)) if answer == "proposed" else file.body
         store.save(file, admission.tidy(lines.appended(body, proposed)), source=question.source)

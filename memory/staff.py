@@ -1,13 +1,12 @@
 """Pages for members: how much is held, and never what."""
 
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, Max, Q, Sum
-from django.db.models.functions import TruncDate
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
@@ -22,7 +21,14 @@ from memory.export import MAX_REASON, as_download, export_subject
 from memory.models import File, Question, Subject
 
 SUBJECTS_A_PAGE = 25
-EVENTS_SHOWN = 15
+EVENTS_SHOWN = 10
+ERASURES_AND_EXPORTS = (
+    "subject.erased",
+    "subject.exported",
+    "memory.deleted",
+    "memory.expired",
+    "memory.erasure_reapplied",
+)
 CHARTED_DAYS = 30
 
 
@@ -43,7 +49,9 @@ class ExportForm(SubjectForm):
 
 
 class RetentionForm(forms.Form):
-    days = forms.IntegerField(required=False, help_text="Leave it empty to keep memory for good.")
+    days = forms.IntegerField(
+        label="Days since the last write", required=False, help_text="Leave it empty for no limit."
+    )
 
 
 @page()
@@ -51,9 +59,7 @@ def overview(request: PageRequest) -> HttpResponse:
     actor = request.actor
     subjects = Subject.objects.visible_to(actor).exclude(checksum=None).only("digest", "paused")
     listed = Paginator(subjects.order_by("-pk"), SUBJECTS_A_PAGE).get_page(request.GET.get("page"))
-    events = AuditEvent.objects.visible_to(actor).filter(
-        Q(action__startswith="memory.") | Q(action__startswith="subject.")
-    )
+    events = AuditEvent.objects.visible_to(actor).filter(action__in=ERASURES_AND_EXPORTS)
     return render_page(
         request,
         "memory/overview.html",
@@ -63,7 +69,7 @@ def overview(request: PageRequest) -> HttpResponse:
         totals=_totals(actor),
         has_model=model_is_present(),
         retention_days=upkeep.retention_days(actor.tenant_id),
-        events=events.order_by("-pk")[:EVENTS_SHOWN],
+        events=events.order_by("-at")[:EVENTS_SHOWN],
         chart=_writes_a_day(actor),
     )
 
@@ -105,7 +111,7 @@ def retention(request: PageRequest) -> HttpResponse:
         with errors_on(form):
             upkeep.set_retention(form.cleaned_data["days"], actor=request.actor)
             return redirect("memory")
-    intro = "Each night, files and earlier versions last written longer ago are deleted for good."
+    intro = "Each night, files and earlier versions that are older than this are deleted for good."
     return _form_page(request, form, "Retention period", intro, submit="Save")
 
 
@@ -139,13 +145,13 @@ def _sizes(subjects: list[Subject]) -> list[dict[str, Any]]:
 
 
 def _writes_a_day(actor: Actor) -> dict[str, Any]:
-    writes = AuditEvent.objects.visible_to(actor).filter(
-        action="memory.written", at__gte=timezone.now() - timedelta(days=CHARTED_DAYS)
-    )
-    counts = dict(writes.values_list(TruncDate("at")).annotate(Count("pk")))
-    days = [timezone.localdate() - timedelta(days=n) for n in reversed(range(CHARTED_DAYS))]
+    writes = AuditEvent.objects.visible_to(actor).filter(action="memory.written")
+    today = timezone.make_aware(datetime.combine(timezone.localdate(), time.min))
+    days = [today - timedelta(days=n) for n in reversed(range(CHARTED_DAYS))]
+    # A count for each day, as grouping by date would have SQLite call Python for every row.
+    counts = [writes.filter(at__gte=day, at__lt=day + timedelta(days=1)).count() for day in days]
     return {
         "type": "bar",
         "labels": [f"{day:%b} {day.day}" for day in days],
-        "series": [{"label": "Writes", "data": [counts.get(day, 0) for day in days]}],
+        "series": [{"label": "Writes", "data": counts}],
     }

@@ -56,7 +56,7 @@ def save(
     _check_room(file, len(body.encode()))
     vectors = index.vectors_by_passage(file)
     before = {fact.key: fact for fact in file.facts}
-    labels = {file.path, *file.aliases, *[file.summary] * file.summary_given}
+    labels = {file.path, *file.aliases, file.given_summary} - {""}
     facts = lines.facts(body)
     removed = before.keys() - facts.keys()
 
@@ -86,7 +86,10 @@ def save(
     file.save()
 
     if file.version > KEPT_VERSIONS:
-        file.history.filter(version__lte=file.version - KEPT_VERSIONS).delete()
+        surplus = file.history.order_by("-history_id").values("history_id")[KEPT_VERSIONS:]
+        file.history.filter(history_id__in=surplus).delete()
+    if removed:
+        _update_conflicts(file, facts, added=facts.keys() - before.keys())
     if removed or labels - {file.path, *file.aliases, file.summary}:
         drop_snapshot(file.subject)
 
@@ -101,6 +104,20 @@ def mentions_removed(label: str, removed: str, body: str) -> bool:
     """Whether a summary or alias repeats a word that left the file with the removed text."""
     shared = set(terms(label)).intersection(terms(removed))
     return bool(shared and shared.difference(terms(body)))
+
+
+def _update_conflicts(file: File, facts: dict[str, str], added: set[str]) -> None:
+    """Have each question offer what the file says now, unless that is what waited."""
+    for question in file.questions.filter(kind=Question.Kind.CONFLICT):
+        current, proposed = ({*map(lines.key, s)} for s in (question.current, question.proposed))
+        if not (gone := current - facts.keys()):
+            continue
+        if proposed <= facts.keys():
+            question.delete()
+        else:
+            current |= lines.resembling(added, gone)
+            question.current = [line for key, line in facts.items() if key in current]
+            question.save(update_fields=["current"])
 
 
 def _learned(key: str, line: str, source: str) -> Fact:

@@ -12,7 +12,7 @@ from charter_client.embeddings import configured_model, load_embedder
 from governance.audit.log import record, record_system
 from governance.errors import InvalidError
 from governance.roles import Actor, Permission
-from memory import paths
+from memory import lines, paths
 from memory.erasure.purging import purge_files
 from memory.models import (
     REVIEW_AFTER,
@@ -62,8 +62,11 @@ def _without_waiting_for_disk() -> Iterator[None]:
 
 
 def follow_model_change() -> None:
-    if model := configured_model():
-        File.objects.filter(unindexed=False).exclude(vector_model=model).update(unindexed=True)
+    model = configured_model()
+    outdated = File.objects.filter(unindexed=False).exclude(vector_model=model)
+    # Asked first, as on SQLite an update keeps other writers out even while it finds nothing.
+    if model and outdated.exists():
+        outdated.update(unindexed=True)
 
 
 def review_stale_files() -> None:
@@ -84,12 +87,13 @@ def review_stale_files() -> None:
 def _review(file: File) -> str:
     today = timezone.localdate()
     in_use = file.used_on > today - IN_USE_FOR
-    short_lived = [fact for fact in file.facts if fact.review_on and fact.review_on <= today]
+    facts = [fact for fact in file.facts if not lines.is_heading(fact.line)]
+    short_lived = [fact for fact in facts if fact.review_on and fact.review_on <= today]
     if file.state == File.State.UNCONFIRMED:
         kept = in_use or file.key in paths.ALWAYS_LOADED
         state, wait = (file.state if kept else File.State.ARCHIVED), ANSWER_WITHIN
-    elif short_lived or (file.facts and not in_use):
-        doubted = [fact.line for fact in short_lived or file.facts]
+    elif short_lived or (facts and not in_use):
+        doubted = [fact.line for fact in short_lived or facts]
         file.questions.create(kind=Question.Kind.CONFIRMATION, current=doubted)
         state, wait = File.State.UNCONFIRMED, ANSWER_WITHIN
     else:

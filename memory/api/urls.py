@@ -1,26 +1,19 @@
-from django.urls import path
-
+from governance.api.routes import route
 from memory.api.views import Files, Subjects
 
 SUBJECT = "api/v1/subjects/<str:subject>"
-one_file = Files.as_view({"get": "read", "put": "write", "patch": "edit", "delete": "remove"})
+FILE = f"{SUBJECT}/files/<path:path>"
 
 urlpatterns = [
-    path(f"{SUBJECT}/files/<path:path>", one_file, name="memory-file"),
-    path(f"{SUBJECT}/files", Files.as_view({"get": "list"}), name="memory-files"),
-    path(
-        f"{SUBJECT}/history/<path:path>", Files.as_view({"get": "history"}), name="memory-history"
-    ),
-    path(f"{SUBJECT}/context", Subjects.as_view({"get": "context"}), name="memory-context"),
-    path(f"{SUBJECT}/recall", Subjects.as_view({"post": "recall"}), name="memory-recall"),
-    path(f"{SUBJECT}/search", Subjects.as_view({"get": "search"}), name="memory-search"),
-    path(f"{SUBJECT}/questions", Subjects.as_view({"get": "questions"}), name="memory-questions"),
-    path(
-        f"{SUBJECT}/questions/<int:question>",
-        Subjects.as_view({"post": "answer"}),
-        name="memory-answer",
-    ),
-    path(f"{SUBJECT}/portal-links", Subjects.as_view({"post": "link"}), name="memory-link"),
-    path(f"{SUBJECT}/proposals", Subjects.as_view({"post": "propose"}), name="memory-propose"),
-    path(SUBJECT, Subjects.as_view({"delete": "erase"}), name="memory-subject"),
+    route(FILE, "memory-file", Files, get="read", put="write", patch="edit", delete="remove"),
+    route(f"{SUBJECT}/files", "memory-files", Files, get="list"),
+    route(f"{SUBJECT}/history/<path:path>", "memory-history", Files, get="history"),
+    route(f"{SUBJECT}/context", "memory-context", Subjects, get="context"),
+    route(f"{SUBJECT}/recall", "memory-recall", Subjects, post="recall"),
+    route(f"{SUBJECT}/search", "memory-search", Subjects, get="search"),
+    route(f"{SUBJECT}/questions", "memory-questions", Subjects, get="questions"),
+    route(f"{SUBJECT}/questions/<int:question>", "memory-answer", Subjects, post="answer"),
+    route(f"{SUBJECT}/portal-links", "memory-link", Subjects, post="link"),
+    route(f"{SUBJECT}/proposals", "memory-propose", Subjects, post="propose"),
+    route(SUBJECT, "memory-subject", Subjects, delete="erase"),
 ]

@@ -19,6 +19,10 @@ class Padding(models.BinaryField):
     def get_db_prep_value(self, value: Any, connection: Any, prepared: bool = False) -> bytes:
         return bytes(MOST_IN_PAGE if connection.vendor == "sqlite" else 0)
 
+    def select_format(self, compiler: Any, sql: str, params: Any) -> tuple[str, Any]:
+        """It reads as empty, which keeps it out of backups."""
+        return "''", params
+
 
 def checksum(text: str) -> int:
     """Two bytes: enough to narrow a look-up to a row or two, too few to tell what the text was."""

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from governance.audit.log import record, record_system
@@ -51,10 +52,15 @@ def forget_file(file: File, *, actor: Actor) -> None:
     record(actor, "memory.deleted", file.subject, files=1)
 
 
-def forget_lines(subject: Subject, keys: Collection[str], *, actor: Actor) -> None:
+def forget_lines(
+    subject: Subject, keys: Collection[str], *, actor: Actor, only_in: File | None = None
+) -> None:
     """Erase lines, with their earlier wordings. The caller holds the subject's lock."""
-    doomed = {*keys, *_earlier_wordings(subject, keys)}
-    _erase(subject, lines=sorted(tombstones.digest(subject, key) for key in doomed))
+    if not keys:
+        return
+    uids = [str(only_in.uid)] if only_in else []
+    doomed = {*keys, *_earlier_wordings(_files(subject, uids), keys)}
+    _erase(subject, files=uids, lines=sorted(tombstones.digest(subject, key) for key in doomed))
     record(actor, "memory.deleted", subject, lines=len(keys))
 
 
@@ -87,27 +93,30 @@ def _erase(subject: Subject, **scope: Any) -> int:
 
 def _apply(subject: Subject, entry: ledger.Entry) -> int:
     """Carry out an entry, and return the number of files that it named and found."""
-    count = 0
-    if entry.everything:
-        count = purging.purge_subject(subject)
-    elif entry.files:
-        files = subject.files.filter(uid__in=entry.files)
+    count, files = 0, _files(subject, entry.files)
+    if entry.lines:
+        tombstones.lay(subject, entry.lines)
+        purging.purge_lines(subject, files, set(entry.lines))
+    elif entry.files or entry.everything:
         tombstones.lay(subject, tombstones.of_bodies(subject, purging.texts_of(files)))
         count = purging.purge_files(subject, files)
-    else:
-        tombstones.lay(subject, entry.lines)
-        purging.purge_lines(subject, set(entry.lines))
+    if entry.everything:
+        purging.purge_identity(subject)
     subject.erased_through, subject.scrub_due = datetime.fromisoformat(entry.at), True
     subject.save(update_fields=["erased_through", "scrub_due"])
     return count
 
 
-def _earlier_wordings(subject: Subject, keys: Collection[str]) -> set[str]:
+def _files(subject: Subject, uids: list[str]) -> QuerySet[File]:
+    return subject.files.filter(uid__in=uids) if uids else subject.files.all()
+
+
+def _earlier_wordings(files: QuerySet[File], keys: Collection[str]) -> set[str]:
     """Lines that gave way to one of these in a single version, and resemble it."""
     found, current = set(keys), set()
     file_id = None
     later: set[str] = set()
-    versions = File.history.filter(subject=subject).order_by("id", "-version")
+    versions = purging.versions_of(files).order_by("id", "-version")
     for version_of, body in versions.values_list("id", "body").iterator(chunk_size=100):
         held = set(lines.facts(body))
         if version_of != file_id:

@@ -28,6 +28,7 @@ class Entry:
     everything: bool = False
     files: list[str] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
+    """If there are any, only these go: from `files`, or else from every file."""
 
 
 class LedgerError(CharterError):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import chain
+from typing import Any
 
 from django.db import connection
 from django.db.models import Max, QuerySet
@@ -13,9 +14,13 @@ from memory.models import File, Question, Subject
 from memory.subjects import drop_snapshot, set_name
 
 
+def versions_of(files: QuerySet[File]) -> QuerySet[Any]:
+    return File.history.filter(id__in=files.values("pk"))
+
+
 def texts_of(files: QuerySet[File]) -> Iterator[str]:
     """Every version of the files, and what waits to get into them."""
-    versions = File.history.filter(id__in=files.values("pk")).values_list("body", flat=True)
+    versions = versions_of(files).values_list("body", flat=True)
     proposals = Question.objects.filter(file__in=files).values_list("proposed", flat=True)
     return chain(versions.iterator(chunk_size=100), map("\n".join, proposals))
 
@@ -24,7 +29,7 @@ def purge_files(subject: Subject, files: QuerySet[File]) -> int:
     store.spend_version(subject, files.aggregate(last=Max("version"))["last"] or 0)
     drop_snapshot(subject)
     Question.objects.filter(file__in=files).delete()
-    File.history.filter(id__in=files.values("pk")).delete()
+    versions_of(files).delete()
     # The ORM would load every file, text and vectors included, to send its signals one by one.
     ids, params = files.values("pk").query.sql_with_params()
     with connection.cursor() as cursor:
@@ -32,32 +37,28 @@ def purge_files(subject: Subject, files: QuerySet[File]) -> int:
         return cursor.rowcount
 
 
-def purge_subject(subject: Subject) -> int:
-    files = subject.files.all()
-    tombstones.lay(subject, tombstones.of_bodies(subject, texts_of(files)))
-    count = purge_files(subject, files)
+def purge_identity(subject: Subject) -> None:
     subject.accesses.all().delete()
     subject.exports.all().delete()
     subject.passes.all().delete()
     set_name(subject, "")
-    return count
 
 
-def purge_lines(subject: Subject, digests: set[str]) -> None:
-    """Remove lines from every file, version and question, and labels that repeat them."""
+def purge_lines(subject: Subject, files: QuerySet[File], digests: set[str]) -> None:
+    """Remove lines from the files, their versions and questions, and labels that repeat them."""
 
     @cache
     def doomed(line: str) -> bool:
         return tombstones.digest(subject, lines.key(line)) in digests
 
-    versions = File.history.filter(subject=subject).values_list("id", "body")
+    versions = versions_of(files).values_list("id", "body")
     removed: dict[int, set[str]] = {}
     for file_id, body in versions.iterator(chunk_size=100):
         if found := set(filter(doomed, body.split("\n"))):
             removed.setdefault(file_id, set()).update(found)
     for file_id, found in removed.items():
         _purge_from_file(subject.files.get(pk=file_id), found)
-    _purge_from_questions(subject, doomed)
+    _purge_from_questions(files, doomed)
     drop_snapshot(subject)
 
 
@@ -86,8 +87,8 @@ def _purge_from_file(file: File, doomed: set[str]) -> None:
         version.save(update_fields=["body", "summary", "aliases"])
 
 
-def _purge_from_questions(subject: Subject, doomed: Callable[[str], bool]) -> None:
-    for question in Question.objects.filter(file__subject=subject):
+def _purge_from_questions(files: QuerySet[File], doomed: Callable[[str], bool]) -> None:
+    for question in Question.objects.filter(file__in=files):
         question.current = [line for line in question.current if not doomed(line)]
         question.proposed = [line for line in question.proposed if not doomed(line)]
         conflict = question.kind == Question.Kind.CONFLICT

@@ -5,11 +5,12 @@ from uuid import UUID
 from django.db import transaction
 
 from governance.audit.log import record
-from governance.errors import InvalidError, NotFoundError
+from governance.errors import InvalidError, NotFoundError, TooLargeError
 from memory import admission, lines, store
 from memory.erasure import tombstones
 from memory.erasure.erasing import forget_file, forget_lines
 from memory.models import File, Subject
+from memory.portal.showing import readable, relinked
 from memory.questions import settle
 from memory.subjects import drop_snapshot, lock
 
@@ -38,7 +39,9 @@ def correct(subject: Subject, uid: UUID, digest: str, text: str) -> tuple[File, 
     """Put the text in the line's place, and return the file and the new line's key."""
     file = own_file(lock(subject), uid)
     old, text = find_line(file, digest), _admitted(text)
-    corrected = old[: old.rindex(lines.plain(old))] + text
+    if text == readable(old):
+        return file, lines.key(old)
+    corrected = old[: old.rindex(lines.plain(old))] + relinked(text, old)
     held = file.body.split("\n")
     body = "\n".join(corrected if lines.key(line) == lines.key(old) else line for line in held)
     _save(file, body, corrected)
@@ -78,7 +81,10 @@ def set_paused(subject: Subject, paused: bool) -> None:
 
 
 def _admitted(text: str) -> str:
-    text = admission.admit(" ".join(text.split()), [])
+    try:
+        text = admission.admit(" ".join(text.split()), [])
+    except admission.UnfitError:
+        raise InvalidError("That looks like a password or a key, so it was not saved.") from None
     if not lines.facts(text):
         raise InvalidError("Write at least a word. To remove something, choose Forget.")
     return text
@@ -89,6 +95,9 @@ def _save(file: File, body: str, line: str) -> None:
         return
     subject = file.subject
     tombstones.lift(subject, [lines.key(line)])
-    store.save(file, admission.tidy(body), source=SOURCE)
+    try:
+        store.save(file, admission.tidy(body), source=SOURCE)
+    except TooLargeError:
+        raise InvalidError("There is no room for that. Forget something first.") from None
     drop_snapshot(subject)
     record(subject.actor, "memory.written", subject, bytes=file.size)

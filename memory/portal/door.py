@@ -50,7 +50,7 @@ def portal_page(view: View) -> View:
     @private
     @wraps(view)
     def guarded(request: PortalRequest, **kwargs: Any) -> HttpResponse:
-        subject = passes.holder(request.COOKIES.get(COOKIE, ""), redeemed=True)
+        subject = _visitor(request)
         if subject is None:
             return HttpResponseClientRefresh() if request.htmx else _closed(request, 403)
         request.subject = subject
@@ -104,4 +104,9 @@ def leave(request: PortalRequest) -> HttpResponse:
 
 
 def _closed(request: HttpRequest, status: int) -> HttpResponse:
-    return render(request, "memory/portal/closed.html", {"used": status == 410}, status=status)
+    context = {"used": status == 410, "signed_in": _visitor(request) is not None}
+    return render(request, "memory/portal/closed.html", context, status=status)
+
+
+def _visitor(request: HttpRequest) -> Subject | None:
+    return passes.holder(request.COOKIES.get(COOKIE, ""), redeemed=True)

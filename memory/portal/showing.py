@@ -27,6 +27,7 @@ class Row:
     text: str
     learned_on: date | None = None
     source: str = ""
+    is_heading: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,14 @@ def readable(line: str) -> str:
     return lines.LINK.sub(lambda link: heading(link[1]), text)
 
 
+def relinked(text: str, line: str) -> str:
+    """A correction of the readable line, with the links that it still names put back."""
+    links = {heading(link): f"[[{link}]]" for link in lines.links(line) if heading(link)}
+    if not links or lines.LINK.search(text):
+        return text
+    return re.sub("|".join(map(re.escape, links)), lambda name: links[name[0]], text)
+
+
 def ordered_files(subject: Subject) -> QuerySet[File]:
     first = [When(key=path, then=place) for place, path in enumerate(paths.ALWAYS_LOADED)]
     files = subject.files.defer("terms", "vectors")
@@ -64,7 +73,14 @@ def ordered_files(subject: Subject) -> QuerySet[File]:
 
 def rows(file: File) -> dict[str, Row]:
     return {
-        key: Row(file.uid, tombstones.digest(file.subject, key), readable(line), day, source)
+        key: Row(
+            file.uid,
+            tombstones.digest(file.subject, key),
+            readable(line),
+            day,
+            source,
+            lines.is_heading(line),
+        )
         for key, line, day, source, _ in file.facts
     }
 
@@ -72,6 +88,13 @@ def rows(file: File) -> dict[str, Row]:
 def group(file: File, shown: Iterable[Row] | None = None) -> Group:
     kind = KINDS.get(paths.folder(file.path), "")
     return Group(heading(file.path), kind, file, list(shown or rows(file).values()))
+
+
+def also_under(file: File, line: str) -> list[str]:
+    """The headings of the other files that hold the same words."""
+    key, others = lines.key(line), file.subject.files.exclude(pk=file.pk)
+    bodies = others.values_list("path", "body").iterator(chunk_size=100)
+    return sorted(heading(path) for path, body in bodies if key in lines.facts(body))
 
 
 def matching(subject: Subject, query: str) -> list[Group]:
@@ -87,10 +110,12 @@ def matching(subject: Subject, query: str) -> list[Group]:
 
 
 def question(asked: Question) -> dict[str, Any]:
+    days = [fact.learned_on for fact in asked.file.facts if fact.line in asked.current]
     return {
         "id": asked.pk,
         "heading": heading(asked.file.path),
         "source": asked.source,
+        "learned_on": max(days, default=None),
         "current": [readable(line) for line in asked.current],
         "proposed": [readable(line) for line in asked.proposed],
     }
@@ -98,16 +123,16 @@ def question(asked: Question) -> dict[str, Any]:
 
 def events(subject: Subject, versions: Iterable[Any]) -> list[Event]:
     """What each version changed, leaving out those that changed no fact."""
-    found = []
+    found, uids = [], dict(subject.files.values_list("pk", "uid"))
     for version in versions:
         earlier = File.history.filter(id=version.id, version__lt=version.version)
         before = lines.facts(
             earlier.order_by("-version").values_list("body", flat=True).first() or ""
         )
         after = lines.facts(version.body)
-        uid = subject.files.values_list("uid", flat=True).filter(pk=version.id).first()
-        if uid and before.keys() != after.keys():
-            added = [readable(line) for key, line in after.items() if key not in before]
+        if (uid := uids.get(version.id)) and before.keys() != after.keys():
+            new = [line for key, line in after.items() if key not in before]
+            added = [readable(line) for line in new if not lines.is_heading(line)]
             removed = [
                 Row(uid, tombstones.digest(subject, key), readable(line))
                 for key, line in before.items()
@@ -116,4 +141,4 @@ def events(subject: Subject, versions: Iterable[Any]) -> list[Event]:
             found.append(
                 Event(heading(version.path), version.updated_at, version.source, added, removed)
             )
-    return found
+    return [event for event in found if event.added or event.removed]

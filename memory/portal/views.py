@@ -9,6 +9,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
 from governance.web.pages import errors_on
 from memory import lines
@@ -25,10 +26,14 @@ FILES_A_PAGE = 20
 VERSIONS_A_PAGE = 30
 QUESTIONS_AT_ONCE = 3
 ACCESSES_SHOWN = 60
+MAX_TYPED = 20_000
 
 
 class FactForm(forms.Form):
-    text = forms.CharField(error_messages={"required": "Write at least a word."})
+    text = forms.CharField(
+        max_length=MAX_TYPED,
+        error_messages={"required": "Write at least a word.", "max_length": "That is too long."},
+    )
 
 
 @portal_page
@@ -57,7 +62,7 @@ def fact(request: PortalRequest, uid: UUID, digest: str) -> HttpResponse:
 def edit(request: PortalRequest, uid: UUID, digest: str) -> HttpResponse:
     line = actions.find_line(actions.own_file(request.subject, uid), digest)
     sent = request.POST if request.method == "POST" else None
-    form = FactForm(sent, initial={"text": lines.plain(line)})
+    form = FactForm(sent, initial={"text": showing.readable(line)})
     if form.is_valid():
         with errors_on(form):
             file, key = actions.correct(request.subject, uid, digest, form.cleaned_data["text"])
@@ -82,10 +87,10 @@ def forget(request: PortalRequest, uid: UUID, digest: str) -> HttpResponse:
     if request.method == "POST":
         actions.forget(request.subject, uid, digest)
         return _done(request, "Forgotten, here and in the history.")
-    line = actions.find_line(actions.own_file(request.subject, uid), digest, in_history=True)
-    return _step(
-        request, "forget", "Forget this?", text=showing.readable(line), uid=uid, digest=digest
-    )
+    file = actions.own_file(request.subject, uid)
+    line = actions.find_line(file, digest, in_history=True)
+    shown = {"text": showing.readable(line), "also_under": showing.also_under(file, line)}
+    return _step(request, "forget", "Forget this?", uid=uid, digest=digest, **shown)
 
 
 @portal_page
@@ -153,4 +158,5 @@ def _step(request: PortalRequest, name: str, heading: str, **context: Any) -> Ht
 
 def _done(request: PortalRequest, message: str) -> HttpResponse:
     messages.success(request, message)
-    return redirect("portal")
+    # A refresh keeps the person's place in a long list.
+    return HttpResponseClientRefresh() if request.htmx else redirect("portal")

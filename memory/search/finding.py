@@ -63,15 +63,16 @@ def find(
     files = files_of(subject, folder)
     if not archived:
         files = files.exclude(state=File.State.ARCHIVED)
-    rows = list(files.values_list("pk", "version", "terms", "vectors", "vector_model", "unindexed"))
+    columns = ("pk", "version", "terms", "vectors", "vector_model", "unindexed")
+    rows = list(files.values_list(*columns, named=True))
     query, embedder = query[:MAX_QUERY].strip(), load_embedder()
     model = embedder.model if embedder else None
-    waiting = sum(unindexed or made_by != model for *_, made_by, unindexed in rows) if model else 0
+    waiting = sum(row.unindexed or row.vector_model != model for row in rows) if model else 0
     hybrid = embedder is not None and _understands(embedder, query)
 
     hits = []
     if rows and query:
-        documents = [Document(row[2], row[3] if row[4] == model else b"") for row in rows]
+        documents = [Document(r.terms, r.vectors if r.vector_model == model else b"") for r in rows]
         comparable = hybrid and any(document.vectors for document in documents)
         matches = rank(documents, query, _words(query), embedder if comparable else None, limit)
         hits = _hits({rows[match.document][:2]: match for match in matches})
@@ -99,7 +100,7 @@ def _hits(matches: dict[tuple[int, int], Match]) -> list[Hit]:
     hits, unmarked = [], []
     for pk, version, path, aliases, summary, given, body, state, used_on in rows:
         if match := matches.get((pk, version)):
-            texts = index.passages(path, aliases, summary * given, body)
+            texts = index.passages(path, aliases, summary if given else "", body)
             # When only the label matches, the file's first lines are what was asked for.
             best = [texts[n] for n in match.passages if n] or texts[1:]
             best = best[:SNIPPET_PASSAGES]
@@ -107,7 +108,8 @@ def _hits(matches: dict[tuple[int, int], Match]) -> list[Hit]:
             hits.append(
                 Hit(path, round(match.score, 4), snippet, state == File.State.ARCHIVED, best)
             )
-            unmarked += [pk] * (used_on < timezone.localdate())
+            if used_on < timezone.localdate():
+                unmarked.append(pk)
     if unmarked:
         mark_used(unmarked)
     return sorted(hits, key=lambda hit: (-hit.score, hit.path))

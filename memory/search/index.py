@@ -27,7 +27,7 @@ def passages(path: str, aliases: list[str], summary: str, body: str) -> list[str
 
 
 def passages_of(file: File) -> list[str]:
-    return passages(file.path, file.aliases, file.summary * file.summary_given, file.body)
+    return passages(file.path, file.aliases, file.given_summary, file.body)
 
 
 def vectors_by_passage(file: File) -> dict[str, bytes]:

@@ -35,9 +35,7 @@ def body():
 
 
 def seed(token):
-    """Write two subjects, and wait for the server's worker to index them."""
     from governance.api.authentication import identify
-    from memory.models import File
     from memory.writes import write_file
 
     actor = identify(token)[0]
@@ -45,6 +43,11 @@ def seed(token):
     for subject, count in (("s0", FILES), ("large", LARGE)):
         for path in paths[:count]:
             write_file(subject, path, body(), actor=actor)
+
+
+def wait_for_vectors():
+    from memory.models import File
+
     eventually(lambda: not File.objects.filter(unindexed=True).exists())
 
 
@@ -134,6 +137,8 @@ def main():
         django.setup()
         seed(token)
         for before, subjects in zip([1, *options.subjects], options.subjects, strict=False):
+            # Or the worker would still be embedding one round's writes during the next one's reads.
+            wait_for_vectors()
             # In batches, as the server's scheduler waits while the database is locked.
             for start in range(before, subjects, COPIED_AT_ONCE):
                 copy_subjects(range(start, min(start + COPIED_AT_ONCE, subjects)))

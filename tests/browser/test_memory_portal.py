@@ -59,7 +59,7 @@ def test_a_person_on_a_phone_corrects_forgets_settles_downloads_and_erases(
 
     page.get_by_role("link", name="Erase everything").tap()
     page.get_by_role("button", name="Yes, erase everything").tap()
-    expect(page.get_by_text("2 notes, with all history")).to_be_visible()
+    expect(page.get_by_text("2 groups of notes, with all history")).to_be_visible()
     assert_usable(page)
     assert alice.paths() == []
 

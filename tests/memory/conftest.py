@@ -36,6 +36,3 @@ def alice(team):
 @pytest.fixture
 def bob(team):
     return Person(team, "bob")
-
-
-no_rest = None  # Until tests/governance/backups/conftest.py stops importing it.

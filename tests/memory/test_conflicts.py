@@ -62,6 +62,29 @@ def test_a_clash_waits_for_the_subject(alice, answer, kept):
     assert alice.questions() == []
 
 
+def test_a_question_follows_a_correction_of_its_line(alice):
+    alice.clash("profile.md", "Lives in Lyon", "Lives in Ghent", "Lives in Oslo")
+    alice.replace("profile.md", "Ghent", "Porto\nRuns")
+    [question] = alice.questions()
+    assert question["current"] == ["Lives in Porto"]
+    alice.post(f"questions/{question['id']}", answer="proposed")
+    assert alice.body("profile.md") == "Runs\nLives in Oslo"
+
+
+def test_a_write_of_the_waiting_lines_in_place_of_the_others_settles_the_question(alice):
+    alice.clash("profile.md", "Lives in Lyon", "Lives in Ghent", "Lives in Oslo")
+    alice.replace("profile.md", "Ghent", "Oslo")
+    assert alice.questions() == []
+
+
+def test_an_answer_leaves_the_same_words_about_someone_else(alice):
+    alice.put("people/Ines.md", "Lives in Ghent")
+    alice.clash("people/Tom.md", "Lives in Lyon\nRuns", "Lives in Ghent\nRuns", "Is in Oslo\nRuns")
+    alice.post(f"questions/{alice.questions()[0]['id']}", answer="neither")
+    assert (alice.body("people/Ines.md"), alice.body("people/Tom.md")) == ("Lives in Ghent", "Runs")
+    assert "Lives in" not in alice.get("history/people/Tom.md").text
+
+
 def test_the_rest_of_a_clashing_write_is_saved(alice):
     alice.clash("profile.md", "In Lyon\nRuns", "In Ghent\nRuns", "In Oslo\nRuns\nSwims")
     assert alice.body("profile.md") == "In Ghent\nRuns\nSwims"

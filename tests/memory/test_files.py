@@ -3,6 +3,8 @@ import unicodedata
 import pytest
 
 from memory import admission, store
+from memory.erasure.columns import checksum
+from memory.models import File, Subject
 from tests.memory.person import Person
 
 
@@ -154,6 +156,30 @@ def test_a_rename_keeps_the_text_and_overwrites_nothing(alice):
     assert alice.patch("topics/a.md", rename="topics/B.md").status_code == 409
     assert alice.patch("topics/a.md", rename="areas/c.md").json()["body"] == "Plays chess"
     assert alice.put("topics/a.md", "Plays bridge").json()["version"] > 1
+
+
+def test_a_rename_keeps_the_history_when_versions_leap(alice):
+    alice.put("topics/a.md", "Plays chess")
+    Subject.objects.update(spent_version=1_000)
+    alice.patch("topics/a.md", rename="topics/b.md")
+    versions = alice.get("history/topics/b.md").json()["results"]
+    assert [version["version"] for version in versions] == [1_001, 1]
+
+
+def test_ids_and_paths_with_the_same_checksum_stay_apart(team):
+    seen = {}
+    pair = next(
+        (other, name)
+        for name in (f"n{number}" for number in range(100_000, 200_000))
+        if (other := seen.setdefault(checksum(name), name)) != name
+    )
+    files = [(Person(team, who), f"topics/{name}.md") for who in pair for name in pair]
+    for person, path in files:
+        person.put(path, f"{person.name} in {path}")
+    assert len(set(File.objects.values_list("subject__checksum", "checksum"))) == 1
+    assert [person.body(path) for person, path in files] == [
+        f"{person.name} in {path}" for person, path in files
+    ]
 
 
 def test_limits_are_stated_when_they_refuse(alice, monkeypatch):

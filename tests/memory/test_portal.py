@@ -149,3 +149,25 @@ def test_all_about_one_person_can_be_forgotten_at_once(alice):
 def test_a_fact_is_shown_without_its_markdown(alice):
     alice.put("profile.md", "- **Sister:** [[people/Ines.md]]")
     assert "Sister: Ines" in alice.pages().get("/me/").text
+
+
+def test_a_correction_shows_no_markdown_and_keeps_its_links(alice):
+    alice.put("profile.md", "- Cooks with [[people/Ines.md]]")
+    pages = alice.pages()
+    edit = action(pages, "Edit", "Cooks with Ines")
+    assert ">Cooks with Ines</textarea>" in pages.get(edit).text
+    pages.post(edit, {"text": "Bakes with Ines"})
+    assert alice.body("profile.md") == "- Bakes with [[people/Ines.md]]"
+
+
+def test_forgetting_says_where_else_the_same_words_go(alice):
+    for name in ("Ines", "Tom"):
+        alice.put(f"people/{name}.md", "Keeps bees")
+    pages = alice.pages()
+    assert "also under Tom" in pages.get(action(pages, "Forget", "Keeps bees")).text
+
+
+def test_a_used_link_leads_back_only_for_whoever_is_signed_in(alice):
+    link, pages = alice.link(), Pages()
+    pages.post(link)
+    assert ['href="/me/"' in client.get(link).text for client in (pages, Pages())] == [True, False]

@@ -7,13 +7,15 @@ from tests.team import Pages
 
 def test_staff_see_counts_and_no_contents_ids_or_other_tenants(team, other_team):
     Person(team, "zq-id").clash("people/zq-path.md", "zq one", "zq two", "zq three")
-    Person(other_team, "bob").put("profile.md", "Runs")
+    for person in (Person(team, "zq-gone"), Person(other_team, "bob")):
+        person.put("profile.md", "Runs")
+    Person(team, "zq-gone").erase()
     page = team.pages("viewer").get("/memory/")
     totals = page.context["totals"]
     assert (totals["files"], totals["bytes"], totals["conflicts"]) == (1, 6, 1)
-    assert page.context["chart"]["series"][0]["data"][-1] == 2
-    assert "memory.written" in page.text
-    assert not [text for text in ("zq-id", "zq-path", "zq two") if text in page.text]
+    assert page.context["chart"]["series"][0]["data"][-1] == 3
+    assert (page.context["page"].paginator.count, "subject.erased" in page.text) == (1, True)
+    assert not [text for text in ("zq-id", "zq-gone", "zq-path", "zq two") if text in page.text]
 
 
 def test_an_export_needs_a_reason_which_only_the_subject_sees(alice):
