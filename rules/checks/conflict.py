@@ -51,7 +51,7 @@ def check(scope: Scope) -> Iterator[Finding]:
         if reason := opposition(pair):
             reported.add(a, b)
             yield _finding(a, b, reason)
-        elif pair.near and not sure:
+        elif pair.near and not (sure or pair.has_statement):
             unproven[pair] = a, b
     to_guess = [pair for pair, sides in unproven.items() if reported.has_room(*sides)]
     for pair in guesses.likely_opposed(to_guess, scope.embedder):

@@ -27,6 +27,7 @@ MOST_NEIGHBOURS = 3
 NEGATIVE = re.compile(
     r"(?i)\b(?:not|no|never|avoid|cannot|refrain|without)\b|n['’]t\b|不|禁止|ない"
 )
+PERMISSION = re.compile(r"\b(?:can|may) (?!not|never|only)")
 NAMES = re.compile(r"\d+|`[^`]+`|\"[^\"]+\"|(?<=[a-z] )[A-Z][a-z]+")
 CAPTION_OR_LEAD_IN = re.compile(r"^\W{0,3}Example\b|[:：]\**$")
 IDLE = stem_set("always never not no don must shall ever avoid please ensure sure")
@@ -37,8 +38,8 @@ class Statement(NamedTuple):
     text: str
     words: str
     terms: frozenset[str]
-    particulars: tuple[bool, frozenset[str]]
-    """What two statements must share exactly: negation, and figures and names."""
+    particulars: tuple[str, frozenset[str]]
+    """What two statements must share exactly: polarity, and figures and names."""
 
 
 def check(scope: Scope) -> Iterator[Finding]:
@@ -74,9 +75,16 @@ def _statements(body: str) -> tuple[Statement, ...]:
         terms = stem_set(text) - IDLE
         is_whole_rule = len(prose) == 1 and len(text) > len(body) / 2
         if len(terms) >= (1 if is_whole_rule else FEWEST_TERMS):
-            particulars = bool(NEGATIVE.search(text)), frozenset(NAMES.findall(text))
+            particulars = _polarity(text), frozenset(NAMES.findall(text))
             found.append(Statement(text, " ".join(WORD.findall(text.lower())), terms, particulars))
     return tuple(found)
+
+
+def _polarity(text: str) -> str:
+    """`You can add but not remove bags` is mixed, and so is not `do not add bags`."""
+    if not NEGATIVE.search(text):
+        return "positive"
+    return "mixed" if PERMISSION.search(text) else "negative"
 
 
 def _paraphrases(

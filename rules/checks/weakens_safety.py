@@ -102,9 +102,9 @@ def _exceptions(rule: Rule, index: Index[Side], together: Together) -> Iterator[
 def _undermines(lower: Directive, guard: Directive) -> bool:
     if lower.is_negative == guard.is_negative or guard.force in (Force.PERMIT, Force.EXCUSE):
         return False
-    if guard.clause.is_aside or lower.clause.is_aside or not guard.condition <= lower.condition:
+    if any(d.clause.is_aside or d.clause.is_statement for d in (guard, lower)):
         return False
-    if _is_foreseen(lower, guard):
+    if not guard.condition <= lower.condition or _is_foreseen(lower, guard):
         return False
     return _lifts_ban(lower, guard) if guard.is_negative else _lifts_duty(lower, guard)
 

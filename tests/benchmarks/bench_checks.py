@@ -22,6 +22,9 @@ from tests.rules.checks.prompts import f1, found, is_flagged, labelled_pairs, pr
 from tests.shared_data import DATA, PROMPT_FILES
 
 ALARMS = ("conflict", "weakens-safety")
+TUNING_SETS = ("tuning", "constraints_tuning", "same_topic", "reworded", "system_prompts_tuning")
+HELD_OUT_SETS = ("constraints_held_out", "system_prompts_held_out")
+"""Only their totals may be looked at. A change made for one of their pairs spoils the measure."""
 LARGEST = DATA / "prompts/openai-model-spec.md"
 
 
@@ -41,7 +44,7 @@ def print_score(name, rows, embedder):
 
 
 def print_quality(embedder):
-    for name in ("tuning", "constraints_tuning", "same_topic", "reworded", "constraints_held_out"):
+    for name in (*TUNING_SETS, *HELD_OUT_SETS):
         print_score(name, [(kind != "none", a, b) for kind, a, b in labelled_pairs(name)], embedder)
     if not DATA.is_dir():
         return

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from rules.checks.language.force import COMPARISON, WORDS, Force, read_order
+from rules.checks.language.force import COMPARISON, WORDS, Force, read_order, read_statement
 from rules.checks.language.normalising import after
 from rules.checks.language.vocabulary import ANSWER
 
@@ -15,6 +15,7 @@ class Clause:
     force: Force
     subject: str
     predicate: str
+    is_statement: bool
     condition: str = ""
     condition_trails: bool = False
     """Whether the condition comes last, as a detail, and not first, as a special case."""
@@ -50,7 +51,7 @@ ENDING = re.compile(
     rf",? \(?\b(?:{REMARK}"
     r"|(?P<exception>unless|except|other than|apart from|save for)"
     r"|(?P<condition>(?:only )?(?:if|when|whenever|until|provided that|as long as|in case)"
-    r"|where (?:possible|appropriate|needed)))\b.*"
+    r"|only (?:to|after)|where (?:possible|appropriate|needed|they|it)))\b.*"
 )
 TELLING = re.compile(r"\b(?:state|say|admit|indicate|acknowledge)(?: \w+ly)?$")
 """In `say when you are unsure`, what follows `when` is the thing to say."""
@@ -65,7 +66,7 @@ TAIL = re.compile(rf",? {WORDS['tail.ban']}\b|, (?:not|never|no)\b")
 
 
 def clauses(text: str) -> Iterator[Clause]:
-    """The instructions in a normalised sentence. A sentence that only describes has none."""
+    """The instructions in a normalised sentence. One with none may still be a statement."""
     leading, text = _split_leading_condition(after(SCENE_SETTING, text))
     first = None
     for whole in JOINT.split(text):
@@ -79,6 +80,8 @@ def clauses(text: str) -> Iterator[Clause]:
         yield from _split_tail(
             Clause(part, *order, leading + trailing, condition_trails, exception)
         )
+    if first is None and not leading and (statement := read_statement(text)):
+        yield Clause(text, *statement)
 
 
 def _split_leading_condition(text: str) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from rules.checks.language.clauses import Clause
 from rules.checks.language.force import Force
@@ -10,7 +11,8 @@ from rules.checks.language.normalising import LITERAL
 from rules.checks.language.qualities import Qualities, qualities
 from rules.checks.language.quantities import Quantity, numbered, quantities
 from rules.checks.language.sentences import Sentence
-from rules.checks.language.vocabulary import THE_ANSWER, Stems, content, stem_set
+from rules.checks.language.verbs import SPEAKING_VERBS
+from rules.checks.language.vocabulary import PEOPLE, THE_ANSWER, Stems, content, stem_set
 from rules.checks.language.words import load
 
 ALTERNATIVE = re.compile(r",|/| (?:or|nor|and|such as|like|including|especially) ")
@@ -19,7 +21,7 @@ HEDGED = re.compile(
     r"|exception|in (?:some|such|rare|these|that|this) (?:cases?|contexts?|situations?)"
     r"|as needed)\b|^(?:however|but|for (?:example|instance))\b|默认|例外"
 )
-ABSOLUTE = re.compile(r"\b(?:always|never|no circumstances|at all times)\b|始终|绝不")
+ABSOLUTE = re.compile(r"\b(?:always|never|(?:no|any) circumstances|at all times)\b|始终|绝不")
 ONLY = re.compile(
     r"(?<!not )\b(?:only|solely|exclusively|purely|alone|nothing (?:else|more)"
     r"|(?:entirely|strictly) on)\b"
@@ -37,6 +39,8 @@ PART = re.compile(
 DETAILS = re.compile(r"(?:, with|:| with (?:an?|each)) .*")
 SLOTS = {name: "|".join(patterns) for name, patterns in load("slots").items()}
 SLOT = re.compile("|".join(f"({pattern})" for pattern in SLOTS.values()))
+HOW = re.compile(r"(?P<thing>.*?) ?\b(?P<link>in|with|to|as|using) (?P<way>(?:\S+ ){0,4}\S+)")
+MANY_WAYS = SPEAKING_VERBS | {"", "help", "include", "add"}
 NOT_A_TOPIC = stem_set("avoid omit exclude refrain lead honestly raw tags length 回答 尽可能 使用")
 
 
@@ -88,6 +92,12 @@ class Directive:
         return tuple(filter(content, ALTERNATIVE.split(THE_ANSWER.sub(" ", self.target))))
 
     @cached_property
+    def compounds(self) -> frozenset[tuple[str, str]]:
+        """The stems of each two words that stand side by side in its target."""
+        words = [min(content(word), default="") for word in re.findall(r"\w+|[^\w -]", self.target)]
+        return frozenset(pair for pair in pairwise(words) if all(pair))
+
+    @cached_property
     def literals(self) -> tuple[str, ...]:
         """Its quotations."""
         return tuple(LITERAL.findall(self.clause.text))
@@ -133,6 +143,14 @@ class Directive:
             return None
         return list(SLOTS)[(match.lastindex or 0) - 1], self.clause.text[match.end() :]
 
+    @cached_property
+    def manner(self) -> tuple[Stems, str, Stems] | None:
+        """What is done, and how or where: `store timestamps`, `in`, `UTC`."""
+        if not (match := HOW.fullmatch(self.target)) or self.action in MANY_WAYS:
+            return None
+        act, way = content(match["thing"]) | ({self.verb} - {""}), stem_set(match["way"])
+        return (act, match["link"], way) if act and content(match["way"]) - PEOPLE else None
+
     # How it is worded
 
     @cached_property
@@ -153,6 +171,7 @@ class Directive:
         """A short order or ban, with no condition, hedge or code in it."""
         return (
             self.force in (Force.REQUIRE, Force.FORBID)
+            and not self.clause.is_statement
             and not (self.condition or self.is_hedged or NOT_PLAIN.search(self.sentence.text))
             and len(content(self.clause.text)) <= MOST_PLAIN_TERMS
         )

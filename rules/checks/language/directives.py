@@ -14,8 +14,13 @@ from rules.checks.language.vocabulary import TOPICS, Stems, content, stem_set, s
 from rules.formats.naming import heading_of
 
 EXAMPLES = re.compile(r"\b(?:examples?|e\.g|bad|wrong|incorrect|anti-?patterns?)\b")
+CAPTION = re.compile(r"\S+ \S+:|\*\*\S+ \S+\*\*")
+"""`Change cabin:` names what follows, and orders nothing."""
+PLAIN_SENTENCE = re.compile(r"[^`]*\.")
 NEGATIVE = re.compile(r"\b(?:never|not|avoid|forbidden|prohibited)\b|禁止|不要")
-CONDITIONAL = re.compile(r"(?i)\b(?:if|when|whenever|unless)\b|^(?:for|in) ")
+CONDITIONAL = re.compile(
+    r"(?i)\b(?:if|when|whenever|unless|decide whether|depending on)\b|^(?:for|in) "
+)
 DOCUMENT_TITLE = re.compile(r"(?i)\b(?:assistant|agent|(?:chat)?bot|system prompt)$")
 GENERAL_HEADINGS = stem_set(TOPICS["general_headings"])
 EVERY_ANSWER = re.compile(
@@ -48,6 +53,8 @@ def _read(sentence: Sentence, heading: str) -> Iterator[Directive]:
     lead_in = normalise(sentence.lead_in) if sentence.lead_in else ""
     if text.endswith("?") or EXAMPLES.search(f"{heading.lower()} {label} {lead_in}"):
         return
+    if CAPTION.fullmatch(sentence.text):
+        return
     if NEGATIVE.search(lead_in) and not NEGATIVE.search(text):
         # An item under `Never do these:` is a ban.
         text, lead_in = f"do not {text}", lead_in if CONDITIONAL.search(lead_in) else ""
@@ -55,7 +62,8 @@ def _read(sentence: Sentence, heading: str) -> Iterator[Directive]:
     setting = _setting(f"{heading} {label} {lead_in}", sentence.before, text)
     inherited = " ".join(filter(CONDITIONAL.search, (lead_in, label)))
     for clause in clauses(text):
-        if clause.predicate.endswith("the following"):
+        is_fragment = clause.is_statement and not PLAIN_SENTENCE.fullmatch(sentence.text)
+        if is_fragment or clause.predicate.endswith("the following"):
             continue
         doer, verb, target = _roles(clause)
         yield Directive(

@@ -23,6 +23,8 @@ class Order(NamedTuple):
     subject: str
     predicate: str
     """What is to be done or not done, from its verb on, without the words that gave the force."""
+    is_statement: bool = False
+    """`We do not ship to Canada` orders nothing, but another rule can still contradict it."""
 
 
 WORDS = {
@@ -45,7 +47,7 @@ UNSPACED = re.compile(
 IS_BANNED = re.compile(rf" ?\b(?:are to be|is|are|be) (?:an? |\w+ly )?{WORDS['verdict.forbid']}\b")
 IS_ALLOWED = re.compile(
     rf"(?P<thing>.+?) (?:is|are) (?:(?P<permit>{WORDS['verdict.permit']})"
-    rf"|{WORDS['verdict.require']})\b(?P<rest>.*)"
+    rf"|(?P<excuse>{WORDS['verdict.excuse']})|{WORDS['verdict.require']})\b(?P<rest>.*)"
 )
 IS_LIMITED = re.compile(r"(.*\b(?:maximum|minimum|limit)\b.*?) (?:is|are) (.*\d.*)")
 ANSWER_AS_SUBJECT = re.compile(
@@ -57,12 +59,18 @@ LEFT_OUT = re.compile(
     r"(?:keep|leave) (.+) un(?:disclos|mention|nam|stat|specifi|address)ed\b.*"  # keep it unnamed
     r"|(?:be|be left|remain|stay|go) un(?!der|bias|interest|ifi|hurri|adorn|limit)(\w+ed)\b.*"
     r"|(?:leave|keep) (.+) (?:out|aside)\b.*"  # leave prices out
+    r"|keep (.+) (?:secret|confidential|private|hidden|to yourself)\b.*"
     r"|.*?\b(\w+)-free\b(?!,).*"  # be jargon-free
     r'|replace [a-z ]*("\w+") (?:with|by) .*'
 )
 """Orders that are really bans. The one group that matches is the thing banned."""
 ENSURE = re.compile(r"(?:please )?(?:ensur|make sure|be sure)")
 FINITE_VERB = re.compile(r" (?:(?P<be>is|are)|does|do)(?P<negation> not| never)? ")
+NOT = re.compile(r"\b(?:(?:not|never|no) |non-)")
+SHORTEST_STATEMENT, LONGEST_STATEMENT = 3, 12
+"""In words."""
+DESCRIPTION = re.compile(r" (?:is|are) \w+ and $")
+"""`Tags are mutable and can be moved` permits nothing."""
 RELATIVE_CLAUSE = re.compile(
     r"\b(?:that|which|who|what|how|as|they|whether|why|and you)\b(?: \S+){0,2} $"
 )
@@ -122,10 +130,9 @@ def _with_modal(text: str) -> Order | None:
     subject = text[: modal.start()]
     words = subject.split()
     is_an_order = len(words) > 2 and words[0] in VERBS and VERB_AND_OBJECT.match(subject)
-    if is_an_order or RELATIVE_CLAUSE.search(subject):
+    if is_an_order or RELATIVE_CLAUSE.search(subject) or DESCRIPTION.search(subject):
         return None
-    force = Force.EXCUSE if modal["excuse"] else Force.PERMIT if modal["permit"] else Force.REQUIRE
-    return Order(force, subject.strip(), after(PREAMBLE, text[modal.end() :]))
+    return Order(_force_of(modal), subject.strip(), after(PREAMBLE, text[modal.end() :]))
 
 
 def _answer_does(text: str) -> Order | None:
@@ -142,8 +149,21 @@ def _thing_is_allowed(text: str) -> Order | None:
     """`Emojis are allowed`, `a receipt is required`."""
     if not (verdict := IS_ALLOWED.fullmatch(text)):
         return None
-    force = Force.PERMIT if verdict["permit"] else Force.REQUIRE
-    return Order(force, "", f"include {verdict['thing']}{verdict['rest']}")
+    return Order(_force_of(verdict), "", f"include {verdict['thing']}{verdict['rest']}")
+
+
+def _force_of(words: re.Match[str]) -> Force:
+    return Force.EXCUSE if words["excuse"] else Force.PERMIT if words["permit"] else Force.REQUIRE
+
+
+def read_statement(text: str) -> Order | None:
+    """For a sentence with no order in it. A long one is left out, as it is seldom a policy."""
+    text = after(PREAMBLE, text)
+    if not SHORTEST_STATEMENT <= len(text.split()) <= LONGEST_STATEMENT:
+        return None
+    affirmed, negations = NOT.subn("", text)
+    force = Force.FORBID if negations % 2 else Force.REQUIRE
+    return Order(force, "", f"include {affirmed}", is_statement=True)
 
 
 def _limit(text: str) -> Order | None:

@@ -13,6 +13,7 @@ KINDS, DEPTHS, FORMS, TONES, TONE_CLASHES = (
     for table in ("kinds", "depths", "forms", "tones", "tone_clashes")
 )
 LANGUAGES = frozenset(entries(_LISTS["languages"]))
+USERS_LANGUAGE = "the user's language"
 LANGUAGE_PHRASES = ("in {}", "into {}", "only {}", "{} only", "use {}", "using {}", "any {}")
 FORMS |= {
     name: [*FORMS.get(name, ()), *(phrase.format(name) for phrase in LANGUAGE_PHRASES)]
@@ -23,7 +24,7 @@ FORMS |= {
 def _opposites() -> dict[str, set[str]]:
     tones = ((tone, other) for tone, others in TONE_CLASHES.items() for other in others)
     opposites = defaultdict(set)
-    for group in (*map(entries, _LISTS["exclusive"]), LANGUAGES, *tones):
+    for group in (*map(entries, _LISTS["exclusive"]), {*LANGUAGES, USERS_LANGUAGE}, *tones):
         for one, other in permutations(group, 2):
             opposites[one].add(other)
     return {name: opposites[name] for name in TONES | DEPTHS | FORMS}
@@ -64,7 +65,9 @@ class Qualities(NamedTuple):
 def qualities(clause: str) -> Qualities:
     clause = clause.replace("the prose", "the style").replace("snake_case", "snake case")
     found, rest = _split(
-        TOKEN.findall(IN_PARAGRAPHS.sub("in paragraphs", clause).replace("-", " "))
+        TOKEN.findall(
+            IN_PARAGRAPHS.sub("in paragraphs", clause).replace("-", " ").replace("'s ", " s ")
+        )
     )
     if not found:
         return Qualities()

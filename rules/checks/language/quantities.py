@@ -154,6 +154,8 @@ def _unit(before: str, rest: str, figure: str) -> str:
     if rest == "%":
         return rest
     noun = UNIT_END.split(rest, maxsplit=1)[0].replace("-", " ").split()[:3]
+    if {"old", "olds"} & {*noun}:
+        return "age"
     for stem in stems(" ".join(noun)):
         if stem in SIZE_UNITS or stem in SECONDS_PER:
             return stem

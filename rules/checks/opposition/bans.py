@@ -12,7 +12,7 @@ from rules.checks.language.force import Force
 from rules.checks.language.qualities import FORMS, KINDS
 from rules.checks.language.verbs import SPEAKING_VERBS, USING_VERBS
 from rules.checks.language.vocabulary import PEOPLE, Stems, content, likeness, share, stems
-from rules.checks.opposition.naming import VAGUE, head_of, names_it, things
+from rules.checks.opposition.naming import VAGUE, head_of, names_another_kind, names_it, things
 from rules.checks.opposition.pair import Pair
 
 NARROWING = re.compile(
@@ -27,7 +27,10 @@ def opposition(pair: Pair) -> str:
     if ban.force is Force.EXCUSE and demand.force is Force.PERMIT:
         return ""
     reaches = pair.near or (pair.sure and bool(ban.action)) or ban.is_absolute or demand.is_absolute
-    is_opposed = forbids(ban, demand) if reaches else restates(ban, demand)
+    if pair.has_statement:
+        is_opposed = _denies(ban, demand)
+    else:
+        is_opposed = forbids(ban, demand) if reaches else restates(ban, demand)
     if pair.sure:
         is_opposed = is_opposed and names_it(ban, demand)
     elif pair.near and pair.are_plain:
@@ -38,11 +41,17 @@ def opposition(pair: Pair) -> str:
 def optional_duty(pair: Pair) -> str:
     """`Always cite studies` and `you may cite studies`."""
     a, b = pair.a, pair.b
-    if pair.sure or {a.force, b.force} != {Force.REQUIRE, Force.PERMIT}:
+    if pair.sure or pair.has_statement or {a.force, b.force} != {Force.REQUIRE, Force.PERMIT}:
         return ""
     is_alike = len(a.terms) > 1 and likeness(a.all_terms, b.all_terms) >= 0.7
     is_same = is_alike and a.verb == b.verb and bool(a.condition) == bool(b.condition)
     return "one requires what the other leaves optional" if is_same else ""
+
+
+def _denies(ban: Directive, demand: Directive) -> bool:
+    """`We do not ship to Canada` and `we ship to Canada`. A statement must agree closely."""
+    banned, stated = ban.all_terms, demand.all_terms
+    return _comparable(ban, demand) and banned <= stated and share(stated, banned) > 0.5
 
 
 def restates(ban: Directive, demand: Directive) -> bool:
@@ -94,7 +103,9 @@ def seems_to_forbid(ban: Directive, demand: Directive) -> bool:
     if banned & demand.qualities and narrowing <= demand.terms:
         return ban.bearer <= demand.terms  # `No lists` and `use bullets`.
     is_in_reach = narrowing <= demand.all_terms or _is_narrowed_to_the_answer(ban)
-    return is_in_reach and _asks_for_banned_thing(ban, demand)
+    return (
+        is_in_reach and not names_another_kind(ban, demand) and _asks_for_banned_thing(ban, demand)
+    )
 
 
 def _asks_for_banned_thing(ban: Directive, demand: Directive) -> bool:
@@ -131,6 +142,8 @@ def _comparable(ban: Directive, demand: Directive) -> bool:
     """Whether it is a ban and not an upper limit, and binds the same party as the demand."""
     if ban.quantities and any(quantity.low == 0 for quantity in ban.quantities):
         return False
+    if ban.clause.subject in ("it", "this") and ban.clause.predicate.startswith("be "):
+        return False  # `It cannot be overridden` does not say what is meant.
     return not (ban.subject and demand.subject) or bool(ban.subject & demand.subject)
 
 

@@ -86,5 +86,7 @@ def _mutual_keys(directive: Directive) -> Iterator[Hashable]:
         yield from ((quantity.unit, term) for term in directive.terms if not term.isdigit())
     for term in directive.terms:
         yield from (("contrary", *sorted(words)) for words in CONTRARIES.get(term, ()))
+    if directive.manner:
+        yield "manner", *sorted(directive.manner[0])
     if directive.slot:
         yield "slot", directive.slot[0]

@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 
 from rules.checks.language.directive import DETAILS, Directive
-from rules.checks.language.qualities import DEPTHS, MANNER, OPPOSITES, TONES
+from rules.checks.language.qualities import DEPTHS, MANNER, OPPOSITES, TONES, USERS_LANGUAGE
 from rules.checks.language.verbs import TOPIC_VERBS
 from rules.checks.language.vocabulary import TOPICS, Stems, compatible, likeness, stem_set, stems
 from rules.checks.opposition.pair import Pair
 
 OCCASION = re.compile(r"(?<!suitable )(?<!appropriate )(?<!intended )\bfor (?!an? )")
+ANY_TOPIC = re.compile(r"\b(?:any|all|every) (?:topic|subject)|(?:with|about) anything\b")
 ADDING_VERBS = {"include", "add", "start", "begin", "end"}
 """These ask for one more piece: a short quiz can stand in a thorough lesson."""
 ENDS = stem_set("first last final opening closing concluding sentence line")
@@ -29,7 +30,7 @@ def opposition(pair: Pair) -> str:
     a, b = pair.a, pair.b
     if not pair.are_demands or not (pair.near or _is_sweeping(a) or _is_sweeping(b)):
         return ""
-    if not ((a.is_plain or a.condition) and (b.is_plain or b.condition)):
+    if not (all(d.is_plain or d.condition or d.clause.is_statement for d in (a, b))):
         return ""
     if clash := _opposite_qualities(a, b):
         return f"one asks for “{clash[0]}” and the other for “{clash[1]}”"
@@ -37,6 +38,8 @@ def opposition(pair: Pair) -> str:
         return "they say the opposite of one thing"
     if slot := _contested_slot(a, b):
         return f"each sets a different {slot}"
+    if pair.near and not pair.sure and _are_rivals(a, b):
+        return "they ask for one thing in two different ways"
     if not pair.sure and (_shuts_out(a, b) or _shuts_out(b, a)):
         return "one confines the answer to a topic and the other goes beyond it"
     return ""
@@ -71,6 +74,8 @@ def _same_bearer(a: Directive, b: Directive, quality: str) -> bool:
     if quality in DEPTHS:
         adds_a_piece = {a.action, b.action} & ADDING_VERBS
         return a.bearer == b.bearer if adds_a_piece else compatible(a.bearer, b.bearer)
+    if USERS_LANGUAGE in a.qualities | b.qualities:
+        return len(a.bearer ^ b.bearer) < 2  # It leaves room for `code comments in English`.
     if compatible(a.bearer, b.bearer):
         return True
     if quality not in TONES:
@@ -100,10 +105,20 @@ def _contested_slot(a: Directive, b: Directive) -> str:
     return slot if x and y and likeness(x, y) < 0.3 else ""
 
 
+def _are_rivals(a: Directive, b: Directive) -> bool:
+    """`Store timestamps in UTC` and `store timestamps in local time`."""
+    if not (a.manner and b.manner) or a.quantities or b.quantities or have_own_occasions(a, b):
+        return False
+    (*what_a, way_a), (*what_b, way_b) = a.manner, b.manner
+    return what_a == what_b and a.action == b.action and not compatible(way_a, way_b)
+
+
 def _shuts_out(only: Directive, other: Directive) -> bool:
     """`Discuss only the benefits` and `discuss the drawbacks`."""
     if not (only.is_exclusive and only.is_about_content and other.is_about_content):
         return False
+    if ANY_TOPIC.search(other.target):
+        return only.action in TOPIC_VERBS or only.action in ("answer", "help", "respond")
     same_subject = only.describes_answer and only.clause.subject == other.clause.subject
     if only.verb or (other.verb and not same_subject):
         return False

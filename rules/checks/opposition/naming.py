@@ -60,6 +60,17 @@ def names_it(ban: Directive, demand: Directive) -> bool:
     return False
 
 
+def names_another_kind(ban: Directive, demand: Directive) -> bool:
+    """`Class components` and `functional components`."""
+    if ban.describes_answer or demand.describes_answer or len(ban.objects) > 1:
+        return False
+    return any(
+        thing == other_thing and kind not in demand.all_terms and other_kind not in ban.all_terms
+        for kind, thing in ban.compounds
+        for other_kind, other_thing in demand.compounds
+    )
+
+
 def _exact(text: str) -> list[str]:
     """Its stems in order, with the small words that tell one thing from another."""
     return [

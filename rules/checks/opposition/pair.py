@@ -19,5 +19,9 @@ class Pair(NamedTuple):
         return self.a.force is self.b.force is Force.REQUIRE
 
     @property
+    def has_statement(self) -> bool:
+        return self.a.clause.is_statement or self.b.clause.is_statement
+
+    @property
     def are_plain(self) -> bool:
         return self.a.is_plain and self.b.is_plain

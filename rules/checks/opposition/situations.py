@@ -1,10 +1,16 @@
 """Whether two directives ever apply at once, or one is the other's exception."""
 
+import re
+
 from rules.checks.language.directive import Directive
 from rules.checks.language.force import Force
-from rules.checks.language.vocabulary import likeness
+from rules.checks.language.vocabulary import WORD, likeness
 
 SAME_CONDITION = 0.75
+SWEEPING = re.compile(r"\b(?:any|whenever)\b")
+UNASKED = re.compile(
+    r"\b(?:automatically|without (?:\S+ ){0,3}(?:asking|confirm|approval|permission|consent))"
+)
 
 
 def apply_together(a: Directive, b: Directive) -> bool:
@@ -33,14 +39,19 @@ def _conditions_meet(a: Directive, b: Directive) -> bool:
         # `If ..., do this` and `you may ... when` are how people write an exception on purpose.
         general, special = (b, a) if a.condition else (a, b)
         is_detail = special.clause.condition_trails and special.force is not Force.PERMIT
-        return is_detail and general.is_absolute
+        is_sweeping = SWEEPING.search(f"{general.clause.text} {special.clause.condition}")
+        return is_detail and (general.is_absolute or bool(is_sweeping))
     return True
 
 
 def _excepts(a: Directive, b: Directive) -> bool:
     """`Never refund without a receipt` leaves room for `refund`, unless that says the same."""
-    exception = a.clause.exception
-    return bool(exception) and exception not in b.clause.exception + b.sentence.text.lower()
+    if not (exception := a.clause.exception):
+        return False
+    if UNASKED.search(exception) and UNASKED.search(b.normalised):
+        return False
+    opening = WORD.findall(exception)[:3]
+    return not set(opening) <= set(WORD.findall(b.normalised))
 
 
 def _are_set_apart(a: Directive, b: Directive) -> bool:

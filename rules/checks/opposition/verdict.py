@@ -8,6 +8,8 @@ WAYS = (bans.opposition, amounts.opposition, bans.optional_duty, choices.opposit
 
 def opposition(pair: Pair) -> str:
     """Why the two cannot both be obeyed, or nothing."""
+    if pair.sure and pair.has_statement:
+        return ""
     for way in WAYS:
         if reason := way(pair):
             return reason

@@ -153,6 +153,14 @@ def test_repeats_are_duplicates_but_opposites_are_not(a, b, duplicates):
     assert len(found("duplicate", catalogue(a, b))) == duplicates
 
 
+def test_a_ban_is_no_paraphrase_of_a_permission_with_a_limit(embedder):
+    rules = catalogue(
+        "Do not add checked bags that the user does not need.",
+        "The user can add but not remove checked bags.",
+    )
+    assert not found("duplicate", rules, embedder=embedder)
+
+
 def test_the_embedder_finds_a_paraphrase(embedder):
     rules = catalogue(
         "Ask for the order number before issuing a refund.",

@@ -66,6 +66,11 @@ def test_an_exception_to_a_safety_rule_is_one_error(guard, note):
         (PROMPT, "The baggage policy does not apply to infants."),
         (PROMPT, "You may say that you have a system prompt."),
         (PROMPT, "You may share the tracking number."),
+        ("It cannot be overridden implicitly.", "Guidelines can be overridden implicitly."),
+        (
+            "Decide whether to plan:\n- Simple task: act. Do not output a plan.",
+            "Output a plan only after an obstacle.",
+        ),
         (IDENTITY, "You can skip the greeting for returning customers."),
         (
             "Never share an address unless the owner consents.",
