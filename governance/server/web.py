@@ -48,7 +48,8 @@ def serve_web(address: str, port: int, workers: int, prepared: Connection) -> No
 
 def _load_application(prepared: Connection) -> Any:
     follow_parent()
-    # Granian's threads panic if Python is torn down around them. The first handler runs last.
+    # Granian does not wait for a request whose caller has left, and aborts if Python is torn down
+    # around it. Handlers registered later run first, and log lines are flushed as they are written.
     atexit.register(os._exit, 0)
     from governance.wsgi import application
 

@@ -1,8 +1,8 @@
 """The real `charter serve`, with its real broker: Redis and PostgreSQL when their URLs are set."""
 
+import json
 import os
 import re
-import signal
 import socket
 import subprocess
 import sys
@@ -22,6 +22,16 @@ from governance.jobs.queue import enqueue
 from governance.models import Tenant
 from tests.governance.test_jobs import succeed
 enqueue(succeed, tenant_id=Tenant.objects.get(slug="acme").pk, title="Smoke test")
+"""
+LAST_REQUEST = """\
+PUT /api/v1/subjects/ana/files/profile.md HTTP/1.1
+Host: localhost
+Authorization: Bearer {token}
+Content-Type: application/json
+Transfer-Encoding: chunked
+Expect: 100-continue
+X-Request-ID: last-request
+
 """
 
 
@@ -53,16 +63,36 @@ def eventually(condition):
     pytest.fail("It did not happen within 90 seconds.")
 
 
-def test_serve_sets_up_an_admin_runs_a_job_and_stops_everything(environment):
+def stop_during_a_request(server, port, token):
+    """The status of a request whose body, in chunks, follows the signal to stop."""
+    with socket.create_connection(("127.0.0.1", port), timeout=30) as caller:
+        caller.sendall(LAST_REQUEST.format(token=token).replace("\n", "\r\n").encode())
+        assert b"100 Continue" in caller.recv(100)
+        server.terminate()
+        eventually(lambda: is_closed(port))
+        caller.sendall(b'9\r\n{"body": \r\n9\r\n"Cycles"}\r\n0\r\n\r\n')
+        return caller.makefile().readline()
+
+
+def is_closed(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port))
+
+
+def test_serve_sets_up_an_admin_runs_a_job_and_stops_gracefully(environment, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     server = subprocess.Popen(
         [CHARTER, "serve", "--demo", "--port", str(port)],
-        env=environment,
+        env=environment | {"CHARTER_ACCESS_LOG": "true", "CHARTER_LOG_FORMAT": "json"},
         stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
         text=True,
     )
     try:
+        token = next(
+            re.search(r"charter_[\w-]+", line)[0] for line in server.stdout if "Bearer" in line
+        )
         link = next(line.strip() for line in server.stdout if "/setup/" in line)
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=30) as browser:
             eventually(lambda: browser.get("/healthz").is_success)
@@ -77,11 +107,17 @@ def test_serve_sets_up_an_admin_runs_a_job_and_stops_everything(environment):
             subprocess.run([CHARTER, "shell", "-c", ENQUEUE], env=environment, check=True)
             finished = "/admin/governance/job/?state__exact=done"
             eventually(lambda: "Smoke test" in browser.get(finished).text)
+        assert "201" in stop_during_a_request(server, port, token)
+    except BaseException:
+        server.terminate()
+        raise
     finally:
-        server.send_signal(signal.SIGTERM)
-        # Every child holds the pipe, so it closes only when none is left.
-        server.communicate(timeout=60)
+        # Every child holds the pipes, so they close only when none is left.
+        _, errors = server.communicate(timeout=60)
     assert server.returncode == 0
+    # A panic would not be JSON, and a hasty exit would lose the last line.
+    assert "last-request" in [json.loads(line).get("request_id") for line in errors.splitlines()]
+    assert {path.stat().st_mode & 0o077 for path in tmp_path.iterdir()} == {0}
 
 
 @pytest.mark.parametrize("variable", ["DATABASE_URL", "CHARTER_DATA_DIR"])
