@@ -4,7 +4,7 @@ import json
 from datetime import UTC
 from typing import Any
 
-from django.db import connection
+from django.db import InterfaceError, OperationalError, connection
 from django.utils import timezone
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
@@ -27,9 +27,8 @@ WHERE token.digest = %(digest)s AND token.revoked_at IS NULL AND member.active A
 
 def identify(secret: str, also: str = "NULL", **params: Any) -> tuple[Actor, Any]:
     """The actor behind a token, and the value of `also`: a subquery that may use `member`."""
-    with connection.cursor() as cursor:
-        cursor.execute(QUERY.format(also=also), {"digest": digest(secret), **params})
-        expires_at, *row = cursor.fetchone() or [None]
+    found = _first_read(QUERY.format(also=also), {"digest": digest(secret), **params})
+    expires_at, *row = found or [None]
     # Both databases answer in UTC, but SQLite does not say so.
     if not row or (expires_at and expires_at.replace(tzinfo=UTC) <= timezone.now()):
         raise AuthenticationFailed("The token is unknown, expired or revoked.")
@@ -45,6 +44,22 @@ def identify(secret: str, also: str = "NULL", **params: Any) -> tuple[Actor, Any
         memory=bool(memory),
     )
     return actor, value
+
+
+def _first_read(query: str, params: dict[str, Any]) -> Any:
+    """It stands in for Django's test of a kept connection, which would cost a round trip."""
+
+    def read() -> Any:
+        with connection.cursor() as cursor:
+            cursor.execute(query, params)
+            return cursor.fetchone()
+
+    connection.health_check_done = True
+    try:
+        return read()
+    except (InterfaceError, OperationalError):
+        connection.health_check_done = False
+        return read()
 
 
 class TokenAuthentication(BaseAuthentication):

@@ -40,9 +40,8 @@ else:
         "tcp_user_timeout": 10_000,
         "keepalives_idle": 10,
     }
-DATABASES = {
-    "default": {**database, "CONN_MAX_AGE": None, "OPTIONS": tuning | database.get("OPTIONS", {})}
-}
+kept_open = {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+DATABASES = {"default": database | kept_open | {"OPTIONS": tuning | database.get("OPTIONS", {})}}
 
 REDIS_URL = env.url("REDIS_URL", "redis", "rediss", like="redis://HOST:6379/0")
 CACHES = {

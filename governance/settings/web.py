@@ -29,7 +29,6 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "governance.request_log.request_log",
-    "governance.outages.reconnect",
     "django.middleware.security.SecurityMiddleware",
     "governance.api.middleware.api_shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",

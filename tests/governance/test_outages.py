@@ -30,15 +30,17 @@ def test_with_the_database_away_the_node_is_alive_but_not_ready_and_then_recover
 
 
 @on_postgresql
-@pytest.mark.parametrize(("method", "status"), [("get", 200), ("post", 201)])
-def test_a_connection_that_died_while_idle_is_replaced_unnoticed(method, status):
+@pytest.mark.parametrize(("method", "path"), [("get", "/readyz"), ("post", "prompts")])
+def test_a_connection_that_died_while_idle_is_replaced_unnoticed(method, path):
     api = quiet(Team("acme").api("admin"))
     other = connection.copy()
     with other.cursor() as cursor:
         own_backend = connection.connection.info.backend_pid
         cursor.execute("SELECT pg_terminate_backend(%s, 5000)", [own_backend])
     other.close()
-    assert getattr(api, method)("prompts", {"slug": "support"}).status_code == status
+    # As at the start of a request, which the test client leaves out.
+    connection.health_check_done = False
+    assert getattr(api, method)(path, {"slug": "support"}).status_code in (200, 201)
 
 
 @on_sqlite
