@@ -43,14 +43,15 @@ class Api:
         # Imported here so that an agent with a pulled bundle never pays for it.
         import httpx
 
-        if not url.strip().startswith(("http://", "https://")):
+        # None is what an unset environment variable gives.
+        url, token = (url or "").strip(), (token or "").strip()
+        if not url.startswith(("http://", "https://")):
             raise ValueError("The server's address must start with http:// or https://.")
-        token = token.strip()
         if not (token.isascii() and token.isprintable() and token):
             raise ValueError("The token is empty or holds characters that no token has.")
         self._connect = partial(
             httpx.Client,
-            base_url=f"{url.strip().rstrip('/')}/api/v1/",
+            base_url=f"{url.rstrip('/')}/api/v1/",
             headers={"Authorization": f"Bearer {token}"},
             timeout=timeout,
         )

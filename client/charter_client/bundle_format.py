@@ -76,8 +76,8 @@ def build_bundle(
 
 
 def _rule_data(rule: Rule) -> dict[str, Any]:
-    data = {"key": rule.key, "body": rule.body, "priority": rule.priority, "layer": rule.layer}
     values = vars(rule)
+    data = {name: values[name] for name in ("key", "body", "priority", "layer")}
     for name, default in RULE_DEFAULTS.items():
         if (value := values[name]) != default:
             data[name] = list(value) if isinstance(value, tuple) else value

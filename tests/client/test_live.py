@@ -216,3 +216,8 @@ def test_a_forked_worker_shares_no_connection_and_so_reads_no_reply_of_another(s
     subprocess.run([sys.executable, "-c", FORKS, server.url], check=True)
     before, child, after = (request.port for request in server.requests)
     assert before == after != child
+
+
+def test_an_unset_token_is_named_as_the_mistake():
+    with pytest.raises(ValueError, match="token is empty"):
+        Charter("http://127.0.0.1", None)

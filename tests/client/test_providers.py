@@ -22,7 +22,12 @@ USAGE = {
     },
     "openai-chat": {"prompt_tokens": 1000, "prompt_tokens_details": CACHED, "completion_tokens": 5},
     "openai-responses": {"input_tokens": 1000, "input_tokens_details": CACHED, "output_tokens": 5},
-    "gemini": {"promptTokenCount": 1000, "cachedContentTokenCount": 900, "candidatesTokenCount": 5},
+    "gemini": {
+        "promptTokenCount": 1000,
+        "cachedContentTokenCount": 900,
+        "candidatesTokenCount": 2,
+        "thoughtsTokenCount": 3,
+    },
     "bedrock": {
         "inputTokens": 60,
         "cacheReadInputTokens": 900,

@@ -17,6 +17,7 @@ class Usage:
     """None when the provider did not say, which is not the same as 0."""
     cache_written: int
     output: int
+    """Thinking included."""
 
 
 class Fields(NamedTuple):
@@ -26,6 +27,8 @@ class Fields(NamedTuple):
     read: str
     written: str
     output: str
+    thinking: str = ""
+    """Output that `output` leaves out."""
     input_includes_cache: bool = True
     omits_zero: bool = False
 
@@ -56,6 +59,7 @@ FIELDS = {
         "cachedContentTokenCount|cached_content_token_count|total_cached_tokens",
         "",
         "candidatesTokenCount|candidates_token_count|total_output_tokens",
+        "thoughtsTokenCount|thoughts_token_count|total_thought_tokens",
         omits_zero=True,
     ),
     "bedrock": Fields(
@@ -74,7 +78,7 @@ def normalise_usage(api: str, usage: Mapping[str, Any]) -> Usage:
     if api not in FIELDS:
         raise RequestError(f"`api` must be one of: {', '.join(FIELDS)}.")
     fields = FIELDS[api]
-    total, read, written, output = (_count(usage, paths) for paths in fields[:4])
+    total, read, written, output, thinking = (_count(usage, paths) for paths in fields[:5])
     if total is None:
         raise RequestError(f"The usage of {api} must have `{fields.input.split('|')[0]}`.")
     cached = (read or 0) + (written or 0)
@@ -82,9 +86,9 @@ def normalise_usage(api: str, usage: Mapping[str, Any]) -> Usage:
         total += cached
     if cached > total:
         raise RequestError(f"More tokens are cached than were sent: is this usage from {api}?")
-    return Usage(
-        total, 0 if read is None and fields.omits_zero else read, written or 0, output or 0
-    )
+    if read is None and fields.omits_zero:
+        read = 0
+    return Usage(total, read, written or 0, (output or 0) + (thinking or 0))
 
 
 def _count(usage: Mapping[str, Any], paths: str) -> int | None:
