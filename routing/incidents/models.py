@@ -3,6 +3,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from routing.incidents.ablation import Outcome
+from routing.traces.metrics import duration
 from rules.cases.assertions import Assertion
 from rules.evaluation.models import ModelWork
 from rules.models.prompts import PromptPart
@@ -48,6 +49,10 @@ class Incident(PromptPart):
     @property
     def seconds_taken(self) -> float | None:
         return (self.closed_at - self.opened_at).total_seconds() if self.closed_at else None
+
+    @property
+    def time_taken(self) -> str:
+        return "" if self.seconds_taken is None else duration(self.seconds_taken)
 
 
 class Search(ModelWork):

@@ -26,24 +26,36 @@ from rules.pages.frame import page_of, prompt_page, render_prompt_page
 class OpeningForm(forms.Form):
     title = forms.CharField(label="What went wrong", max_length=200)
     trace = forms.CharField(
-        required=False, max_length=200, help_text="Its id. It tells exactly which rules loaded."
+        label="The turn's trace id",
+        required=False,
+        max_length=200,
+        help_text="From your own logs, if you have it. It tells exactly which rules loaded.",
     )
-    fingerprint = forms.CharField(label="Or a fingerprint", required=False, max_length=64)
+    fingerprint = forms.CharField(
+        label="Or the release's fingerprint", required=False, max_length=64
+    )
     at = forms.DateTimeField(
-        label="Or a time",
+        label="Or the time of the answer",
         required=False,
         widget=forms.DateTimeInput({"type": "datetime-local", "step": 1}),
     )
 
     def __init__(self, prompt: Prompt, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["at"].help_text = f"In {timezone.get_current_timezone_name()}."
+        zone = timezone.get_current_timezone_name()
+        self.fields["at"].help_text = f"In {zone}. With all three blank, it is now."
         self.fields["environment"] = choice(
             prompt.environments.values_list("name", flat=True),
             label="The environment at that time",
             initial=PRODUCTION,
             required=False,
         )
+
+    def arguments(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if given["trace"] or given["fingerprint"] or given["at"]:
+            return given
+        return given | {"at": timezone.now()}
 
 
 class FailureForm(CaseForm):
@@ -67,7 +79,7 @@ def new_incident(request: PageRequest, prompt: Prompt) -> HttpResponse:
     form = OpeningForm(prompt, request.POST or None, initial=request.GET.dict())
     if form.is_valid():
         with errors_on(form):
-            return redirect(open_incident(actor=request.actor, prompt=prompt, **form.cleaned_data))
+            return redirect(open_incident(actor=request.actor, prompt=prompt, **form.arguments()))
     wording = {"heading": "A new incident", "submit": "Open the incident"}
     return render_prompt_page(
         request, prompt, "rules/form.html", tab="incidents", form=form, **wording

@@ -36,8 +36,7 @@ class Metric:
         if self.value is None:
             return "No data"
         if self.unit == "seconds":
-            name, size = time_unit(self.value)
-            return f"{self.value / size:,.1f} {name}"
+            return duration(self.value)
         return f"{self.value:.1%}" if self.unit == "share" else f"{self.value:,} characters"
 
 
@@ -45,6 +44,11 @@ def time_unit(seconds: float) -> tuple[str, int]:
     """The unit in which a duration reads best, and its seconds."""
     units = (("days", 86_400), ("hours", 3_600), ("minutes", 60))
     return next((unit for unit in units if seconds >= 2 * unit[1]), ("seconds", 1))
+
+
+def duration(seconds: float) -> str:
+    name, size = time_unit(seconds)
+    return f"{seconds / size:,.1f} {name}"
 
 
 providers: Slot[Callable[[Prompt, datetime], Metric]] = Slot()

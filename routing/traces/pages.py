@@ -84,6 +84,7 @@ def senders_panel(request: PageRequest, release: Release) -> str:
     if not senders:
         return ""
     since = timezone.now() - RUNNING
-    (turns,) = totals(tallies(release.prompt, since).filter(release=release), "traces")
+    real = tallies(release.prompt, since).filter(release=release, simulated=False)
+    (turns,) = totals(real, "traces")
     context = {"senders": senders, "since": since, "turns": turns}
     return render_to_string("routing/traces/senders.html", context, request)

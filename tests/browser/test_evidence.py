@@ -44,7 +44,7 @@ def test_an_incident_leads_to_its_rule(lab, team, open_page):
     page.get_by_role("link", name="Incidents").click()
     page.get_by_role("link", name="Open an incident").click()
     page.get_by_label("What went wrong").fill("It signs off in a chat")
-    page.get_by_label("Or a fingerprint").fill(lab.flow.bundle()["fingerprint"])
+    page.get_by_label("fingerprint").fill(lab.flow.bundle()["fingerprint"])
     page.get_by_role("button", name="Open the incident").click()
 
     page.get_by_label("Message").fill("Where is my order?")

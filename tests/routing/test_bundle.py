@@ -139,6 +139,13 @@ def test_pull_writes_a_bundle_that_loads_or_prints_its_text(pull, shipped, tmp_p
     assert pull("support", "--release", 1, "--text", "-o", "-") == "Be brief, s'il vous plaît."
 
 
+def test_pulling_the_text_leaves_the_bundle_beside_it(pull, shipped, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pull("support")
+    pull("support", "--text")
+    assert Bundle.load("bundle.json").resident == (tmp_path / "prompt.txt").read_text()
+
+
 def test_a_failed_pull_says_why_and_keeps_the_old_file(pull, shipped, tmp_path):
     file = tmp_path / "bundle.json"
     file.write_text("old")

@@ -18,10 +18,14 @@ class Command(RemoteCommand):
         which = parser.add_mutually_exclusive_group()
         which.add_argument("--environment", help="default: production")
         which.add_argument("--release", type=int)
-        parser.add_argument("-o", "--output", default="bundle.json", help="a file, or - for stdout")
+        parser.add_argument(
+            "-o", "--output", help="a file, or - for stdout; default: bundle.json, or prompt.txt"
+        )
         parser.add_argument("--text", action="store_true", help="write the resident text alone")
 
-    def handle(self, *args: Any, prompt: str, output: str, text: bool, **options: Any) -> None:
+    def handle(
+        self, *args: Any, prompt: str, output: str | None, text: bool, **options: Any
+    ) -> None:
         params = {n: options[n] for n in ("environment", "release") if options[n] is not None}
         raw = self.call("GET", f"prompts/{quote(prompt, safe='')}/bundle", params=params).content
         try:
@@ -29,6 +33,7 @@ class Command(RemoteCommand):
         except BundleError as error:
             raise CommandError(str(error)) from error
         content = bundle["resident"]["text"] if text else raw.decode()
+        output = output or ("prompt.txt" if text else "bundle.json")
         if output == "-":
             self.stdout.write(content, ending="")
             return

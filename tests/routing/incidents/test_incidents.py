@@ -89,6 +89,11 @@ def test_an_origin_that_leads_nowhere_is_explained(live, origin, said):
     assert said in ok(opening(live, **origin), 400)["detail"]
 
 
+def test_the_form_takes_no_origin_for_what_is_live_now(live):
+    live.team.pages("author").post("/prompts/support/incidents/new/", {"title": "Rude"})
+    assert Incident.objects.get().release.number == 2
+
+
 def test_one_culprit_among_500_rules_takes_at_most_30_calls(team, model):
     flow = Workflow(team, "docks")
     items = [f"[P3-EX] Dock {n} is at stop {n * 7}." for n in range(499)]
