@@ -4,7 +4,7 @@ from math import ceil
 from typing import Any
 
 from django import forms
-from django.db.models import Case, Q, When
+from django.db.models import Case, QuerySet, When
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -19,6 +19,7 @@ from rules.evaluation.evidence import evidence_of
 from rules.evaluation.models import Run, SecondOpinion, Trial
 from rules.evaluation.opinions import ask_second_opinion
 from rules.evaluation.regression import accept_regression, start_regression
+from rules.evaluation.scoring import REPEATS
 from rules.models import Change, Prompt
 from rules.pages.frame import page_of, prompt_page, render_prompt_page
 
@@ -63,22 +64,14 @@ def run_page(request: PageRequest, id: int) -> HttpResponse:
         if run.state != "running":
             return HttpResponseClientRefresh()
         return render(request, "rules/evaluation/progress.html", {"run": run})
-    worth_reading = Case(
-        When(case__in=run.broken, then=0),
-        When(outcome=Trial.Outcome.ERROR, then=1),
-        When(Q(outcome=Trial.Outcome.FAILED, arm=Trial.Arm.TESTED), then=2),
-        default=3,
-    )
-    trials = run.trials.exclude(outcome=Trial.Outcome.PENDING).order_by(worth_reading, "case", "id")
-    wanted = ceil(max(run.estimated_calls or 0, run.calls + 1) * HEADROOM)
     return render_prompt_page(
         request,
         run.prompt,
         "rules/evaluation/run.html",
         tab="evidence",
         run=run,
-        page=page_of(request, trials, TRIALS_A_PAGE),
-        suggested_cap=min(max(wanted, run.cap), runs.MOST_CALLS),
+        page=page_of(request, _worth_reading(run), TRIALS_A_PAGE),
+        suggested_cap=_suggested_cap(run),
         most_calls=runs.MOST_CALLS,
     )
 
@@ -137,6 +130,31 @@ def second_opinion(request: PageRequest, id: int) -> HttpResponse:
 
 def _run(request: PageRequest, id: int) -> Run:
     return Run.objects.select_related("prompt", "release", "job").find(request.actor, pk=id)
+
+
+def _worth_reading(run: Run) -> QuerySet[Trial]:
+    """The answers of one case stand together, and the cases that went wrong come first."""
+    trials = run.trials.exclude(outcome=Trial.Outcome.PENDING)
+    errors = trials.filter(outcome=Trial.Outcome.ERROR)
+    failures = trials.filter(outcome=Trial.Outcome.FAILED, arm=Trial.Arm.TESTED)
+    rank = Case(
+        When(case__in=run.broken, then=0),
+        When(case__in=errors.values("case"), then=1),
+        When(case__in=failures.values("case"), then=2),
+        default=3,
+    )
+    return trials.order_by(rank, "case", "id")
+
+
+def _suggested_cap(run: Run) -> int:
+    """Enough to finish, with what the estimate leaves out: failed calls, and repeats."""
+    more, total = run.estimated_calls or 0, run.progress["total"]
+    if run.calls:
+        left = run.trials.filter(outcome__in=[Trial.Outcome.PENDING, Trial.Outcome.ERROR]).count()
+        more = left * max(1, ceil(more / (total or 1)))
+    elif run.kind == Run.Kind.REGRESSION:
+        more += len(REPEATS) * total
+    return min(max(run.calls + ceil(max(more, 1) * HEADROOM), run.cap), runs.MOST_CALLS)
 
 
 def _posted(request: PageRequest, form_class: type[forms.Form]) -> dict[str, Any]:

@@ -33,6 +33,23 @@ def test_a_run_shows_what_a_change_breaks_without_blocking_it(lab):
     assert codes(lab.flow.read(change)) == {"approval"}
 
 
+def test_the_suggested_cap_lets_a_run_finish_despite_repeats_and_failed_calls(lab):
+    def go_on():
+        cap = pages.get(f"/runs/{run['id']}/").context["suggested_cap"]
+        return lab.resume(run, cap)["state"]
+
+    lab.cases(3, "signature")
+    change, pages = lab.flow.propose(retire("signature")), lab.flow.team.pages("author")
+    run = lab.regress(change, cap=0)
+    assert go_on() == "done"
+
+    lab.cases(5, "signature", topic="refund")
+    run, lab.model.script = lab.run(cap=0), lambda asked: Failure()
+    assert go_on() == "waiting"
+    lab.model.script = obedient
+    assert go_on() == "done"
+
+
 def test_an_answer_that_varies_by_chance_is_not_blamed_on_the_change(lab):
     lab.cases(1, "signature")
     moods = cycle(["Oops.", "Regards"])
