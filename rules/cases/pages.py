@@ -48,6 +48,9 @@ def _editor(request: PageRequest, prompt: Prompt, case: Case) -> HttpResponse:
     data = request.POST or None
     form = CaseForm(data, initial={name: getattr(case, name) for name in CaseForm.base_fields})
     rows = AssertionForms(data, initial=list(map(AssertionForm.initial_for, case.assertions)))
+    for each in (form, *rows):
+        for field in each.fields.values():
+            field.disabled = not request.actor.may(Permission.AUTHOR)
     if form.is_valid() and rows.is_valid():
         assertions = [row["assertion"] for row in rows.cleaned_data if row]
         fields = form.cleaned_data | {"assertions": assertions}

@@ -7,6 +7,7 @@ from django.db import transaction
 from charter_client.catalogue import Catalogue
 from charter_client.embeddings import load_embedder
 from charter_client.ranking import Ranker
+from charter_client.render import resident_text
 from governance import language_model
 from governance.errors import CharterError, ConflictError, InvalidError
 from governance.jobs.queue import enqueue
@@ -112,8 +113,8 @@ def _drafted(job: Job, slimming: Slimming, before: Catalogue, source: RuleFile) 
     except language_model.LanguageModelError as error:
         raise ConflictError(f"{error.message} Try again, or slim without drafts.") from error
     summary = (
-        f"{slimmed.summary} A language model then drafted for {len(slimming.drafted)} scenarios "
-        "and digests, which the workbench marks. Read them before approving."
+        f"{slimmed.summary} A language model's drafts then bring it to "
+        f"{len(resident_text(after)):,}. The workbench marks them: read them before approving."
     )
     return replace(slimmed, catalogue=after, summary=summary) if slimming.drafted else None
 

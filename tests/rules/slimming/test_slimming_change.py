@@ -128,6 +128,7 @@ def test_drafts_fit_the_target_and_are_marked(flow, team):
         change = slim(flow, target=500, drafts=True)
     assert "<untrusted-data" in model.asked[0].user
     assert change["resident"]["after"] <= 500
+    assert f"bring it to {change['resident']['after']}." in summary(change)
     assert "answers" in codes(change)
     page = team.pages("viewer").get(f"/workbench/{change['id']}/").text
     assert all(text in page for text in ("Drafted line", "Is this drafted?", "Be fair.", ">draft<"))
