@@ -10,7 +10,9 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from governance.alerts.announcing import members_from
 from governance.errors import NotFoundError
+from governance.models import Member
 from governance.roles import Role
 from governance.web.pages import PageRequest, errors_on, page
 from rules.checks.finding import Finding
@@ -106,6 +108,10 @@ def _render(
         discussion=_discussion(change),
         live_in=production if production and change.release and holds(production, change) else None,
         safety_losses=safety_losses(gate.edits),
+        staged=change.releases.exclude(pk=change.release_id).first(),
+        unanswered=change.is_open and gate.missing_answers,
+        whom_to_ask=_whom_to_ask(gate),
+        is_editor=actor.member_id in gate.editors,
         alone=gate.holders(Role.REVIEWER) == {actor.member_id},
         may_review=gate.may_judge(actor.member_id),
         may_except=gate.may_judge(actor.member_id, Role.ADMIN),
@@ -127,6 +133,20 @@ def _edits_and_findings(gate: Gate) -> tuple[list[Edit], dict[Any, list[Finding]
                 faulty.add(place)
     shown = [e for e in gate.edits if (e.kind, e.key) not in MARGINS] or gate.edits
     return sorted(shown, key=lambda edit: (edit.kind, edit.key) not in faulty), beside
+
+
+def _whom_to_ask(gate: Gate) -> dict[str, list[Member]]:
+    def judges(role: Role) -> list[Member]:
+        members = members_from(role, gate.change.prompt.tenant_id).select_related("user")
+        return [member for member in members if gate.may_judge(member.pk, role)]
+
+    whom = {}
+    if (gate.change.is_open or gate.change.flagged) and not gate.approved:
+        done = {review.by_id for review in gate.approvals}
+        whom["approve"] = [member for member in judges(Role.REVIEWER) if member.pk not in done]
+    if gate.change.is_open and gate.needs_exception:
+        whom["grant an exception"] = judges(Role.ADMIN)
+    return whom
 
 
 def _discussion(change: Change) -> list[Any]:

@@ -82,5 +82,5 @@ def document(request: PageRequest, prompt: Prompt) -> HttpResponse:
         largest=largest.values("key", "title", "layer", "size")[:LARGEST_SHOWN],
         open_changes=prompt.changes.filter(state=Change.State.OPEN).defer(*Change.BULKY)[:5],
         sources=links_of(request, prompt, rule_sources),
-        panels=[panel(request, prompt) for panel in document_panels],
+        panels=[panel(request, prompt) for panel in document_panels if not prompt.archived_at],
     )

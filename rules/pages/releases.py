@@ -12,7 +12,7 @@ from charter_client.catalogue import Catalogue
 from governance.errors import NotFoundError
 from governance.roles import Permission
 from governance.web.pages import PageRequest, errors_on
-from rules.models import Environment, Move, Prompt, Release
+from rules.models import Change, Environment, Move, Prompt, Release
 from rules.models.releases import PRODUCTION
 from rules.pages.edit_cards import EDITS_A_PAGE, EditCard
 from rules.pages.fields import prose
@@ -67,7 +67,9 @@ def release_list(request: PageRequest, prompt: Prompt) -> HttpResponse:
         "rules/releases.html",
         tab="releases",
         page=page_of(request, releases.prefetch_related("environments"), 50),
-        environments=live,
+        environments=[(each, environments.earlier_moves(each).exists()) for each in live],
+        production=next((each.release for each in live if each.name == PRODUCTION), None),
+        unreverted=prompt.releases.filter(revert__state=Change.State.OPEN),
         chart=growth_chart(prompt, prompt.catalogue.settings.resident_budget),
         moment=moment,
         moves=then
@@ -126,7 +128,7 @@ def rollback_page(request: PageRequest, prompt: Prompt, name: str) -> HttpRespon
             move = environments.roll_back(
                 actor=request.actor, environment=environment, **form.cleaned_data
             )
-            messages.success(request, f"{name} is back on release {move.release.number}.")
+            messages.success(request, f"Release {move.release.number} is live in {name} again.")
             return redirect("releases", prompt)
     intro = "This acts on the next request."
     if environments.rollback_withdraws(environment):

@@ -59,7 +59,7 @@ def emergency_page(request: PageRequest, prompt: Prompt) -> HttpResponse:
         "Production gains this one rule at once, and nothing else from staging. "
         "The team is alerted, and the rule stays flagged until it is approved."
     )
-    return _form_page(request, prompt, form, "Ship an emergency rule", intro)
+    return _form_page(request, prompt, form, "Ship an emergency rule", intro, tab="releases")
 
 
 @prompt_page(Permission.ADMINISTER)
@@ -91,13 +91,18 @@ def archive_page(request: PageRequest, prompt: Prompt) -> HttpResponse:
 
 
 def _form_page(
-    request: PageRequest, prompt: Prompt, form: Any, heading: str, intro: str
+    request: PageRequest,
+    prompt: Prompt,
+    form: Any,
+    heading: str,
+    intro: str,
+    tab: str = "prompt-settings",
 ) -> HttpResponse:
     return render_prompt_page(
         request,
         prompt,
         "rules/form.html",
-        tab="prompt-settings",
+        tab=tab,
         form=form,
         heading=heading,
         intro=intro,

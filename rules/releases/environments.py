@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from governance.audit.log import record
@@ -55,9 +55,14 @@ def promote(*, actor: Actor, release: Release, environment: str, reason: str = "
     return move(actor, environment, release, reason)
 
 
+def earlier_moves(environment: Environment) -> QuerySet[Move]:
+    """Those that a rollback could return to, newest first."""
+    standing = environment.moves.filter(release__withdrawn_at=None)
+    return standing.exclude(release=environment.release_id)
+
+
 def rollback_target(environment: Environment) -> Release:
-    earlier = environment.moves.exclude(release=environment.release_id)
-    if (last := earlier.filter(release__withdrawn_at=None).first()) is None:
+    if (last := earlier_moves(environment).first()) is None:
         raise ConflictError(f"{environment.name} has no earlier release to return to.")
     return last.release
 
@@ -91,6 +96,8 @@ def roll_back(
         answers = dict.fromkeys(QUESTIONS, f"As in release {target.number}, which this restores.")
         undo = diff(left.catalogue, target.catalogue)
         left.revert = propose(actor, prompt, title, Change.Kind.REVERT, undo, answers).change
+        if left.revert:
+            left.revert.comments.create(by_id=actor.member_id, text=reason)
         _withdraw(actor, left)
     return moved
 

@@ -81,10 +81,8 @@ def keys_holding(prompt: Prompt, secret: str) -> int:
 def scrub_rows(rows: models.QuerySet[Any], secret: str) -> int:
     texts = (models.CharField, models.TextField, models.JSONField)
     names = [f.name for f in rows.model._meta.concrete_fields if isinstance(f, texts)]
-    found, needle = [], _in_json(secret)
+    found = []
     for pk, *values in rows.order_by().values_list("pk", *names).iterator(ROWS_AT_ONCE):
-        if needle not in canonical(values).decode():
-            continue
         row = dict(zip(names, values, strict=True))
         if changed := {n: value for n, value in _scrub(row, secret).items() if value != row[n]}:
             found.append((pk, changed))
@@ -146,9 +144,11 @@ def _replace(actor: Actor, prompt: Prompt, release: Release, edits: list[Edit]) 
 
 
 def _scrub(value: Any, secret: str) -> Any:
+    if _in_json(secret) not in canonical(value).decode():
+        return value
     return rewritten(value, lambda text: text.replace(secret, REPLACEMENT))
 
 
 def _in_json(secret: str) -> str:
-    """Looking for this in a record's JSON rules most records out, far quicker than `_scrub`."""
+    """Looking for this in a record's JSON is far quicker than walking its texts."""
     return canonical(secret).decode()[1:-1]

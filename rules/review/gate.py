@@ -87,6 +87,11 @@ class Gate:
     def needs_answers(self) -> bool:
         return policy.writes_resident_text(self.edits)
 
+    @property
+    def missing_answers(self) -> list[str]:
+        missing = [name for name in QUESTIONS if name not in self.change.answers]
+        return missing if missing and self.needs_answers else []
+
     # Who may judge it
 
     @cached_property
@@ -208,10 +213,9 @@ class Gate:
             checks = ", ".join(sorted({finding.check for finding in self.errors}))
             count = len(self.errors)
             yield Blocker("finding", f"Fix or waive {count} error{pluralize(count)} ({checks}).")
-        if self.needs_answers and (
-            missing := [n for n in QUESTIONS if n not in self.change.answers]
-        ):
-            yield Blocker("answers", f"Resident text needs its answers: {', '.join(missing)}.")
+        if missing := self.missing_answers:
+            which = f" Still missing: {', '.join(missing)}." if self.change.answers else ""
+            yield Blocker("answers", f"New resident text needs the three answers.{which}")
 
     def _decision_blockers(self) -> Iterator[Blocker]:
         for name, budget in self.overruns.items():

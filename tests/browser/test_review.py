@@ -46,7 +46,7 @@ def test_author_reviewer_and_admin_take_an_over_budget_change_live(flow, open_pa
 
     admin = open_page(flow.team.pages("admin"))
     admin.goto(author.url)
-    admin.get_by_text("Grant an exception").click()
+    admin.get_by_text("Grant an exception", exact=True).click()
     admin.get_by_label("Reason for the exception").fill("The filler goes next month.")
     press(admin, "Grant the exception")
     expect(admin.get_by_text("Ready to merge")).to_be_visible()

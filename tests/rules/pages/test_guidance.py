@@ -32,6 +32,28 @@ def test_a_change_that_takes_away_from_a_safety_rule_says_so(flow, loss, said):
     assert said in flow.team.pages("viewer").get(flow.propose(loss)["url"]).text
 
 
+def test_a_blocked_change_names_those_who_can_unblock_it(flow):
+    change = flow.propose(add("big", "x" * 9000), by=flow.reviewer)
+    text = flow.team.pages("reviewer").get(change["url"]).text
+    assert "Who can approve: acme-admin." in text
+    assert "Who can grant an exception: acme-admin." in text
+
+
+def test_the_releases_tab_offers_only_steps_that_can_be_taken(flow):
+    def offered():
+        text = flow.team.pages("reviewer").get("/prompts/support/releases/").text
+        return {step for step in ("Promote to", "Roll back", "keep its edits") if step in text}
+
+    flow.merge(flow.propose(add("tone")))
+    assert offered() == {"Promote to"}
+    flow.promote(1)
+    flow.ship(add("brevity"))
+    assert offered() == {"Roll back"}
+    ok(flow.reviewer.post(f"{flow.path}/environments/production/rollback", {"reason": "Curt."}))
+    assert offered() == {"Roll back", "keep its edits"}
+    assert Change.objects.get(state="open").comments.get().text == "Curt."
+
+
 def test_pages_say_when_there_is_no_embedding_model(flow, monkeypatch):
     monkeypatch.setenv("CHARTER_EMBEDDING_MODEL", "")
     change, viewer = flow.propose(add("tone")), flow.team.pages("viewer")
