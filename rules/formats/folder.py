@@ -166,12 +166,11 @@ def _named(
 
 def _files(directory: Path) -> list[Path]:
     """All but hidden files and editors' backups."""
+    depth = len(directory.parts)
     return sorted(
         path
-        for path in directory.rglob("*")
-        if path.is_file()
-        and not path.name.endswith("~")
-        and not any(name.startswith(".") for name in path.relative_to(directory).parts)
+        for path in directory.rglob("*[!~]")
+        if path.is_file() and not any(name.startswith(".") for name in path.parts[depth:])
     )
 
 
@@ -203,7 +202,9 @@ def _read_part(root: Path, part: str, read: Callable[[str, str], Keyed]) -> dict
 
 
 def _scenario(content: str, key: str) -> Scenario:
-    return build(Scenario, {"key": key, **plain_yaml.load(content)})
+    if not (fields := plain_yaml.load(content)):
+        raise FormatError("The file is empty. Fill it in, or delete it to retire the scenario.")
+    return build(Scenario, {"key": key, **fields})
 
 
 def _tool(content: str, key: str) -> Tool:

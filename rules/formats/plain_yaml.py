@@ -1,30 +1,13 @@
 """YAML whose scalars are all read as text, so that `no`, `010` and `2027-01-04` stay as typed."""
 
 import sys
-from collections.abc import Hashable, Mapping
+from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from typing import Any
 
 import yaml
 
 from rules.formats.errors import FormatError
-
-
-class Loader(yaml.BaseLoader):
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):
-            mark = self.get_mark()
-            raise yaml.MarkedYAMLError(problem="aliases are not supported", problem_mark=mark)
-        return super().compose_node(parent, index)
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        mapping = super().construct_mapping(node, deep)
-        seen = set()
-        for key, _ in node.value:
-            if key.value in seen:
-                problem = f"“{key.value}” is given twice"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-            seen.add(key.value)
-        return mapping
 
 
 class Dumper(yaml.SafeDumper):
@@ -42,7 +25,8 @@ Dumper.add_representer(str, Dumper.represent_text)
 
 def load(text: str, *, first_line: int = 1) -> dict[str, Any]:
     try:
-        data = yaml.load(text, Loader)
+        events = yaml.parse(text, yaml.CBaseLoader)
+        documents = [_value(event, events) for event in events if isinstance(event, yaml.NodeEvent)]
     except yaml.MarkedYAMLError as error:
         line = first_line + (error.problem_mark.line if error.problem_mark else 0)
         raise FormatError(
@@ -53,9 +37,33 @@ def load(text: str, *, first_line: int = 1) -> dict[str, Any]:
         raise FormatError(
             "The YAML holds a control character or is nested too deeply. Retype it."
         ) from error
-    if data and not isinstance(data, dict):
-        raise FormatError("Expected lines of the form “name: value”.")
-    return data or {}
+    data, *others = [document for document in documents if document] or [{}]
+    if others or not isinstance(data, dict):
+        raise FormatError("Expected lines of the form “name: value”, with no --- between them.")
+    return data
+
+
+def _value(first: Any, events: Iterator[Any]) -> Any:
+    """Built here, as libyaml's composer expands aliases and can overflow the stack."""
+    if isinstance(first, yaml.ScalarEvent):
+        return first.value
+    if isinstance(first, yaml.AliasEvent):
+        raise _invalid("aliases are not supported", first)
+    inside = takewhile(lambda event: not isinstance(event, yaml.CollectionEndEvent), events)
+    if isinstance(first, yaml.SequenceStartEvent):
+        return [_value(event, events) for event in inside]
+    mapping = {}
+    for key in inside:
+        if not isinstance(key, yaml.ScalarEvent):
+            raise _invalid("a name must be plain text", key)
+        if key.value in mapping:
+            raise _invalid(f"“{key.value}” is given twice", key)
+        mapping[key.value] = _value(next(events), events)
+    return mapping
+
+
+def _invalid(problem: str, event: Any) -> yaml.YAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
 
 
 def dump(data: Mapping[str, Any]) -> str:

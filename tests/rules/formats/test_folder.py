@@ -165,6 +165,8 @@ def test_values_stay_as_typed_and_the_layer_follows_the_priority(root):
         ("rules/z.md", "---\nkey: tone\n---\nHi", "key tone is also in .*tone.md"),
         ("rules/my rule.md", "Hi", "“my rule” cannot be a key"),
         ("rules/a.txt", "Hi", "end in .md"),
+        ("scenarios/a.yaml", "", "The file is empty"),
+        ("scenarios/a.yaml", "risk: a\n---\nrisk: b", "no --- between"),
         ("scenarios/a.yaml", "- a", "name: value"),
         pytest.param("scenarios/a.yaml", "[" * 900, "nested too deeply", id="deep"),
         ("tools/a.json", '{"schema": {"a": NaN}}', "not valid JSON"),
