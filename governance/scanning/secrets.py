@@ -76,6 +76,7 @@ NOT_A_VALUE = re.compile(r"\w+://|[~.]*/|\d+(?:-\d+)?[-+][a-z]+$|(?:argon|sha|pb
 
 def scan_secrets(text: str) -> list[Span]:
     """Each scan is slow, so it runs only on a text that has something of what it looks for."""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     spans = [*_private_keys(text), *_url_passwords(text)]
     if max(map(len, text.split()), default=0) >= SHORTEST_KEY:
         spans += _vendor_keys(text)

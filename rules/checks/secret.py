@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from governance.scanning.secrets import find_secrets, mask, scan_secrets
+from governance.scanning.secrets import scan_secrets
 from rules.checks.exposure import exposures
 from rules.checks.finding import Finding
 from rules.checks.reporting import ERROR
 from rules.checks.scope import Scope
-
-__all__ = ["check", "find_secrets", "mask"]
 
 
 def check(scope: Scope) -> Iterator[Finding]:

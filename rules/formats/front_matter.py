@@ -17,11 +17,14 @@ GLOB_FIELDS = ("globs", "applyto", "paths")
 TELLING_FIELDS = {"description", "alwaysapply", *GLOB_FIELDS}
 KNOWN_FIELDS = TELLING_FIELDS | {
     "allowed-tools",
+    "argument-hint",
     "compatibility",
+    "disable-model-invocation",
     "excludeagent",
     "license",
     "metadata",
     "name",
+    "user-invocable",
 }
 
 

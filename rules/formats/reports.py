@@ -9,11 +9,12 @@ from urllib.parse import quote
 
 from charter_client.catalogue import Rule
 from charter_client.render import resident_text
+from governance.scanning.secrets import mask
 from rules.checks.finding import Finding
-from rules.checks.secret import mask
 from rules.formats.sources import Location, Source
 
 SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+SARIF_ESCAPES = str.maketrans({"{": "{{", "}": "}}", "[": "\\[", "]": "\\]"})
 
 
 @dataclass(frozen=True)
@@ -87,16 +88,23 @@ def _descriptor(check: str) -> dict[str, Any]:
 
 def _result(finding: Finding, source: Source) -> dict[str, Any]:
     first, *others = (_location(at) for at in source.locate(finding))
-    text = " ".join(filter(None, (finding.message, finding.advice, f"({finding.id})")))
+    # Viewers show a related location only where the message links to its id.
+    links = (f"[{_escaped(key)}]({index})" for index, key in enumerate(finding.rules[1:], 1))
+    see = f"See also {', '.join(links)}." if others else ""
+    parts = _escaped(finding.message), see, _escaped(finding.advice), f"({finding.id})"
     return {
         "ruleId": finding.check,
         "level": finding.severity,
-        # SARIF reserves single braces for placeholders.
-        "message": {"text": text.replace("{", "{{").replace("}", "}}")},
+        "message": {"text": " ".join(filter(None, parts))},
         "locations": [first],
         "relatedLocations": [{"id": index, **other} for index, other in enumerate(others, 1)],
         "partialFingerprints": {"charterFinding/v1": finding.id},
     }
+
+
+def _escaped(text: str) -> str:
+    """SARIF reserves single braces for placeholders, and square brackets for links."""
+    return text.translate(SARIF_ESCAPES)
 
 
 def _location(at: Location) -> dict[str, Any]:

@@ -24,6 +24,7 @@ PEM = (
         ("AWS_SECRET_ACCESS_KEY={}", f"{RANDOM}/K7M"),
         ("Connect to postgres://app:{}@db.internal/shop", "s3cr3tPw"),
         ("The admin password is {}.", "hunter22"),
+        ("The admin password\xa0is\xa0{}.", "hunter22"),
         ("My password for the bank is {}", "Tr0ub4dor&3"),
         ("**Password:** {}", "Winter2026!"),
         ('password = "{}"', "correct-horse-battery"),

@@ -135,6 +135,14 @@ def test_sarif_gives_level_file_and_line(check):
     )
 
 
+def test_sarif_links_the_other_rule_and_nothing_else(check):
+    Path("a.md").write_text("Never use emojis.\n\nAlways use emojis.\n\nSend {{name}} a note.")
+    conflict, undeclared = json.loads(check("a.md", "--format", "sarif")[1])["runs"][0]["results"]
+    (related,) = conflict["relatedLocations"]
+    assert f"-use-emojis]({related['id']})" in conflict["message"]["text"]
+    assert "See also" not in undeclared["message"]["text"]
+
+
 @pytest.mark.skipif(not SARIF_SCHEMA.exists(), reason="../shared/schemas is absent")
 @pytest.mark.parametrize("paths", [["clean.md"], ["my leak.md", "twice.md", "--budget", "50"]])
 def test_sarif_is_valid(check, paths):

@@ -55,6 +55,7 @@ def test_an_unreadable_file_is_refused_with_its_cause(data, cause):
         ("a.instructions.md", "applyTo: '**/*.cs,**/*.fs'", {"globs": ["**/*.cs", "**/*.fs"]}),
         ("api.md", 'paths:\n  - "src/**"\n  - lib/*', {"globs": ["src/**", "lib/*"]}),
         ("SKILL.md", "name: a\ndescription: |-\n  b\n  c", {"name": "a", "description": "b c"}),
+        ("SKILL.md", "user-invocable: false", {"user-invocable": "false"}),
         ("", "alwaysApply: false", {"always_apply": False}),
     ],
 )
