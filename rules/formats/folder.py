@@ -15,13 +15,12 @@ from charter_client.catalogue import Catalogue, Rule, Scenario, Settings, Tool
 from rules.formats import plain_yaml
 from rules.formats.decoding import decode, read_bytes
 from rules.formats.errors import FormatError, in_file
+from rules.formats.layout import MANIFEST, SUFFIXES
 from rules.formats.limits import MAX_RULES
 from rules.formats.naming import Keys
 from rules.formats.records import build
 from rules.formats.rule_file import UNPLACED, read_rule, write_rule
 
-MANIFEST = "charter.yaml"
-SUFFIXES = {"rules": ".md", "scenarios": ".yaml", "tools": ".json"}
 MAX_STEM_BYTES = 120
 WINDOWS_DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
 
@@ -33,6 +32,7 @@ Keyed = TypeVar("Keyed", Rule, Scenario, Tool)
 class Manifest:
     prompt: str
     release: int | None = None
+    """0 if the prompt had none yet."""
     base: str | None = None
     """The fingerprint that the folder was exported at, from which a push is merged."""
     checksum: str | None = field(default=None, compare=False)

@@ -10,7 +10,8 @@ from governance.scanning.spans import MASK
 from rules.checks.finding import Finding
 from rules.checks.reporting import conceal
 from rules.formats.decoding import read_bytes
-from rules.formats.errors import in_file
+from rules.formats.errors import FormatError, in_file
+from rules.formats.layout import MANIFEST, folder_of
 from rules.formats.reading import read_prompt
 
 
@@ -50,11 +51,13 @@ def read_source(typed: str) -> Source:
     path = Path(typed)
     if path.is_dir():
         # Imported late: validating a folder's fields loads pydantic, which a file does not need.
-        from rules.formats.folder import MANIFEST, read_folder
+        from rules.formats.folder import read_folder
 
         folder = read_folder(path)
         return Source(typed, folder.catalogue, path / MANIFEST, folder.places)
     with in_file(path):
+        if root := folder_of(path):
+            raise FormatError(f"This is one file of an exported prompt. Give the folder, {root}.")
         imported = read_prompt(read_bytes(path), path.name)
     places = {key: (path, line) for key, line in imported.lines.items()}
     return Source(typed, imported.catalogue, path, places, imported.verbatim)

@@ -14,12 +14,12 @@ class Command(RemoteCommand):
     help = "Write a prompt to a folder, one file per rule, replacing an earlier export."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("prompt", metavar="PROMPT")
-        parser.add_argument("folder", metavar="DIR", type=Path)
+        parser.add_argument("prompt", metavar="PROMPT", help="its name")
+        parser.add_argument("folder", metavar="DIR", type=Path, help="created if missing")
 
     def handle(self, *args: Any, prompt: str, folder: Path, **options: Any) -> None:
         reply = self.call("GET", f"prompts/{quote(prompt, safe='')}/catalogue").json()
-        manifest = Manifest(prompt=prompt, release=reply["release"], base=reply["fingerprint"])
+        manifest = Manifest(prompt=prompt, release=reply["release"] or 0, base=reply["fingerprint"])
         catalogue = Catalogue.from_data(reply["catalogue"])
         try:
             saved = write_folder(folder, Folder(manifest, catalogue))

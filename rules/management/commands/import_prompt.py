@@ -12,7 +12,7 @@ class Command(RemoteCommand):
     help = "Split a prompt file into rules and propose them as a change."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
+        parser.add_argument("file", metavar="FILE", type=Path, help="text, Markdown or a rule file")
         parser.add_argument("--prompt", required=True, help="its name; created if missing")
 
     def handle(self, *args: Any, file: Path, prompt: str, **options: Any) -> None:

@@ -14,7 +14,7 @@ class Command(RemoteCommand):
     help = "Propose the edits made in an exported folder as one change."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("folder", metavar="DIR", type=Path)
+        parser.add_argument("folder", metavar="DIR", type=Path, help="what `charter export` wrote")
         parser.add_argument(
             "--source",
             metavar="NAME",

@@ -99,6 +99,15 @@ def test_unreadable_input_is_named_and_the_rest_is_still_checked(check):
         assert cause in err
 
 
+@pytest.mark.parametrize("name", ["charter.yaml", "rules/orders.md"])
+def test_a_file_of_a_folder_is_not_taken_for_a_prompt(check, name):
+    catalogue = Catalogue((Rule(key="orders", body="Be quick."),))
+    write_folder(Path("shop"), Folder(Manifest(prompt="shop"), catalogue))
+    code, _, err = check(f"shop/{name}")
+    assert code == 2
+    assert "Give the folder" in err
+
+
 def test_a_folder_is_one_prompt_with_its_own_budget(check):
     rules = (Rule(key="orders", body=f"Be quick.\nSend {KEY} along."),)
     catalogue = Catalogue(rules, settings=Settings(resident_budget=10))
