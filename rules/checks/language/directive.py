@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 from rules.checks.language.clauses import Clause
 from rules.checks.language.force import Force
@@ -90,12 +89,6 @@ class Directive:
     def objects(self) -> tuple[str, ...]:
         """The alternatives that its target lists, or else the one."""
         return tuple(filter(content, ALTERNATIVE.split(THE_ANSWER.sub(" ", self.target))))
-
-    @cached_property
-    def compounds(self) -> frozenset[tuple[str, str]]:
-        """The stems of each two words that stand side by side in its target."""
-        words = [min(content(word), default="") for word in re.findall(r"\w+|[^\w -]", self.target)]
-        return frozenset(pair for pair in pairwise(words) if all(pair))
 
     @cached_property
     def literals(self) -> tuple[str, ...]:

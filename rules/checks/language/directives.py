@@ -14,7 +14,7 @@ from rules.checks.language.vocabulary import TOPICS, Stems, content, stem_set, s
 from rules.formats.naming import heading_of
 
 EXAMPLES = re.compile(r"\b(?:examples?|e\.g|bad|wrong|incorrect|anti-?patterns?)\b")
-CAPTION = re.compile(r"\S+ \S+:|\*\*\S+ \S+\*\*")
+CAPTION = re.compile(r"\S+ \S+:")
 """`Change cabin:` names what follows, and orders nothing."""
 PLAIN_SENTENCE = re.compile(r"[^`]*\.")
 NEGATIVE = re.compile(r"\b(?:never|not|avoid|forbidden|prohibited)\b|禁止|不要")

@@ -23,6 +23,7 @@ SPELLED = re.compile(
 )
 """`Twenty-five`, `a hundred`. In `four (4)` it is `repeated` in digits."""
 TIMES = re.compile(r"\b(?:(?<!at )once(?! [a-z]+ [a-z]+s\b| the| you)|(twice))\b")
+SEVERAL = re.compile(r"\b(?:several|multiple)(?= (?:paragraph|sentence|page)s)")
 A_WHILE = re.compile(r"\b(under|within|than) an? (?=(?:minute|hour|day|week|month|year|page)\b)")
 NUMBER = r"\d{1,9}(?:,\d{3}){0,3}(?:\.\d{1,4})?"
 AMOUNT = re.compile(
@@ -138,7 +139,7 @@ def _with_figures(clause: str) -> str:
     text = clause
     for name in numbered(clause):
         text = re.sub(rf"\b{name}\b", name.split()[0], text)
-    text = SPELLED.sub(_in_digits, text)
+    text = SPELLED.sub(_in_digits, SEVERAL.sub("at least 2", text))
     text = TIMES.sub(lambda match: "2 times" if match[1] else "1 times", text)
     return A_WHILE.sub(r"\1 1 ", text)
 

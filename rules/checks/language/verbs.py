@@ -2,6 +2,7 @@
 
 import re
 
+from charter_client.keywords import STOP_WORDS
 from rules.checks.language.words import entries, load
 
 _LISTS = {name: frozenset(entries(text)) for name, text in load("verbs").items()}
@@ -30,6 +31,11 @@ VERB_AND_OBJECT = re.compile(
 NOT_A_VERB = re.compile(
     r"(?:for|with|from|that|this|what|how|why|are|was|not|and|about|over|like) "
 )
+BARE_VERB = re.compile(
+    r"(?!\w+(?:ing|ed|ly|[^s]s) |(?:all|every|each|both|one|other|most|many) )[a-z]{3,}"
+    r"(?: (?!(?:is|are|has|have|was|were|do|does|not)\b)\S+){2,7}"
+)
+"""`Squash commits before merging`: so is the first word of a short clause with no other verb."""
 USED_AS_A_NOUN = re.compile(r"(?!\S+ (?:an?|the) )\S+ (?:(?:\S+ )?(?:is|are|has|was|were)|of)\b")
 """`Order numbers are`, `use of`."""
 
@@ -37,7 +43,9 @@ USED_AS_A_NOUN = re.compile(r"(?!\S+ (?:an?|the) )\S+ (?:(?:\S+ )?(?:is|are|has|
 def is_imperative(text: str) -> bool:
     if text.partition(" ")[0].rstrip(":,") in VERBS:
         return not USED_AS_A_NOUN.match(text)
-    return bool(VERB_AND_OBJECT.match(text)) and not NOT_A_VERB.match(text)
+    if VERB_AND_OBJECT.match(text):
+        return not NOT_A_VERB.match(text)
+    return bool(BARE_VERB.fullmatch(text)) and text.partition(" ")[0] not in STOP_WORDS
 
 
 def plain_form(word: str) -> str:

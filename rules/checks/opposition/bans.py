@@ -12,7 +12,7 @@ from rules.checks.language.force import Force
 from rules.checks.language.qualities import FORMS, KINDS
 from rules.checks.language.verbs import SPEAKING_VERBS, USING_VERBS
 from rules.checks.language.vocabulary import PEOPLE, Stems, content, likeness, share, stems
-from rules.checks.opposition.naming import VAGUE, head_of, names_another_kind, names_it, things
+from rules.checks.opposition.naming import VAGUE, head_of, is_narrower, names_it, things
 from rules.checks.opposition.pair import Pair
 
 NARROWING = re.compile(
@@ -103,9 +103,7 @@ def seems_to_forbid(ban: Directive, demand: Directive) -> bool:
     if banned & demand.qualities and narrowing <= demand.terms:
         return ban.bearer <= demand.terms  # `No lists` and `use bullets`.
     is_in_reach = narrowing <= demand.all_terms or _is_narrowed_to_the_answer(ban)
-    return (
-        is_in_reach and not names_another_kind(ban, demand) and _asks_for_banned_thing(ban, demand)
-    )
+    return is_in_reach and not is_narrower(ban, demand) and _asks_for_banned_thing(ban, demand)
 
 
 def _asks_for_banned_thing(ban: Directive, demand: Directive) -> bool:

@@ -14,7 +14,7 @@ from rules.checks.language.force import Force
 from rules.checks.language.qualities import OPPOSITES
 from rules.checks.language.vocabulary import PEOPLE, THE_ANSWER, content
 from rules.checks.opposition.choices import contraries, have_own_occasions
-from rules.checks.opposition.naming import names_another_kind
+from rules.checks.opposition.naming import is_narrower
 from rules.checks.opposition.pair import Pair
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def _may_forbid(ban: Directive, demand: Directive) -> bool:
         return False  # `No other city` spares the city that the demand names.
     if _bans_an_act(ban) and demand.verb and demand.action != ban.action:
         return ban.describes_answer
-    return not (LEAVES_THE_REST.search(ban.clause.predicate) or names_another_kind(ban, demand))
+    return not (LEAVES_THE_REST.search(ban.clause.predicate) or is_narrower(ban, demand))
 
 
 def _may_confine(only: Directive, demand: Directive) -> bool:

@@ -1,6 +1,7 @@
 """Whether a demand means the very thing that a ban names. An error needs that much."""
 
 import re
+from itertools import pairwise
 
 from charter_client.keywords import terms
 from rules.checks.language.directive import Directive
@@ -18,6 +19,7 @@ AFTER_THE_HEAD = re.compile(
     r" (?:of|in|on|for|to|about|from|with|at|by|between|that|during|before|after) .*"
 )
 RELATIVE = re.compile(r"\w (?:that|which) (.+)")
+WORD_OR_MARK = re.compile(r"\w+|[^\w -]")
 ADVERB = re.compile(r"\b\w{4,}ly\b")
 PHRASE_END = re.compile(
     r"[,:/]|\b(?:of|in|on|for|to|about|from|with|without|at|by|as|and|or|that|which|during|before"
@@ -60,14 +62,14 @@ def names_it(ban: Directive, demand: Directive) -> bool:
     return False
 
 
-def names_another_kind(ban: Directive, demand: Directive) -> bool:
-    """`Class components` and `functional components`."""
+def is_narrower(ban: Directive, demand: Directive) -> bool:
+    """A ban on `class components` leaves room for `components` and `functional components`."""
     if ban.describes_answer or demand.describes_answer or len(ban.objects) > 1:
         return False
+    words = [min(content(word), default="") for word in WORD_OR_MARK.findall(ban.target)]
     return any(
-        thing == other_thing and kind not in demand.all_terms and other_kind not in ban.all_terms
-        for kind, thing in ban.compounds
-        for other_kind, other_thing in demand.compounds
+        kind and kind not in demand.all_terms and thing in demand.terms
+        for kind, thing in pairwise(words)
     )
 
 

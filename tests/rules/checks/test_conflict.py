@@ -36,6 +36,8 @@ from tests.shared_data import DATA, needs_data
         ("If the user is angry, apologise.", "If the user is angry, do not apologise."),
         ("Never do any of these:\n- Offer a discount", "Offer a discount to every customer."),
         ("We ship to Canada.", "We do not ship to Canada."),
+        ("**Avoid emojis.**", "**Use emojis.**"),
+        ("Squash commits before merging.", "Do not squash commits."),
         ("Store timestamps in UTC.", "Store timestamps in local time."),
         ("Exclamation marks are welcome.", "Never use exclamation marks."),
         ("Send emails automatically.", "Never send an email without the user's approval."),
