@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from charter_client.catalogue import Catalogue
-from charter_client.embeddings import DEFAULT_MODEL, MAX_CHARS, Embedder
+from charter_client.embeddings import DEFAULT_MODEL, MAX_CHARS, Embedder, Vectors
 from charter_client.likeness import Contrast, Meaning, Nearest, Rows, Scores, Words
 from charter_client.passages import TEXT, Passage, share_from_text, targets_of
 
@@ -28,7 +28,10 @@ NEIGHBOUR_WEIGHT = 0.2
 MANY_TARGETS = 12
 """Among fewer, the closest is usually right, and nearly all would be each other's neighbours."""
 FAINT_WORDS_WEIGHT = 0.7
-FAINT = 0.05
+USUAL_WEIGHT = 0.55
+"""How much of the score that a target gets from any request is taken off again."""
+USUAL_PRIOR, MOST_PROBES = 5, 200
+FAINT = {"semantic": 0.3, "keyword": 0.05}
 """A faint match has at least this share of the best score."""
 LEAST_SCORE = 0.001
 WORDS_SPREAD = 2
@@ -128,6 +131,8 @@ class Ranker:
             self.thresholds["semantic"] = SEMANTIC.threshold(
                 held_out[~np.isnan(held_out)], quoted, from_text
             )
+            if self._loads_faint:
+                self._usual = self._usual_scores(passages, vectors, embedder)
 
     def rank(self, message: str) -> Ranking:
         embedder = self.embedder if self._model_reads(message) else None
@@ -141,15 +146,37 @@ class Ranker:
             scores = self._blend(self._meaning.scores(vector), self._contrast.scores(vector), words)
         if self._loads_faint and scores.max() >= threshold:
             if embedder:
-                framed = embedder.embed([FRAME.format(message[:FRAMED_CHARS])], cache=False)[0]
-                scores = scores + self._nearest.scores(framed) + FAINT_WORDS_WEIGHT * words
+                framed = embedder.embed([_framed(message)], cache=False)[0]
+                scores = self._widened(scores, framed, words) - USUAL_WEIGHT * self._usual
             scores = _with_neighbours(scores, self._neighbours[method])
-            threshold = max(round(FAINT * float(scores.max()), 3), LEAST_SCORE)
+            threshold = max(round(FAINT[method] * float(scores.max()), 3), LEAST_SCORE)
         rows = (scores >= threshold).nonzero()[0]
         rows = rows[(-scores[rows]).argsort(kind="stable")[:MAX_MATCHES]]
         best = zip(rows.tolist(), scores[rows].round(3).tolist(), strict=True)
         matches = [(*self._targets[row], score) for row, score in best]
         return Ranking(method, threshold, matches, scores)
+
+    def _usual_scores(
+        self, passages: Sequence[Passage], vectors: Vectors, embedder: Embedder
+    ) -> Scores:
+        """How far each target outscores the rest on the example requests of other targets.
+
+        A long or general section resembles every request, and would crowd out the right one.
+        """
+        asked = [i for i, p in enumerate(passages) if p.kind in ("example", "quotation")]
+        probes = asked[:: len(asked) // MOST_PROBES + 1]
+        frames = embedder.embed([_framed(passages[index].text) for index in probes])
+        total = np.zeros(len(self._targets))
+        for index, framed in zip(probes, frames, strict=True):
+            vector, words = vectors[index], self._words.scores(passages[index].text)
+            scores = self._blend(self._meaning.scores(vector), self._contrast.scores(vector), words)
+            scores = self._widened(scores, framed, words)
+            others = np.arange(len(scores)) != passages[index].target
+            total += others * (scores - np.median(scores))
+        return (total - total.mean()) / (len(probes) + USUAL_PRIOR)
+
+    def _widened(self, scores: Scores, framed: Vectors, words: Scores) -> Scores:
+        return scores + self._nearest.scores(framed) + FAINT_WORDS_WEIGHT * words
 
     def _blend(self, meaning: Scores, contrast: Scores, words: Scores) -> Scores:
         meaning_share = 1 - self._contrast_share - WORDS_SHARE
@@ -161,6 +188,10 @@ class Ranker:
             return True
         start = message[:MAX_CHARS]
         return len(BEYOND_LATIN.findall(start)) * 3 <= len(start)
+
+
+def _framed(message: str) -> str:
+    return FRAME.format(message[:FRAMED_CHARS])
 
 
 def _calibrating(passages: Sequence[Passage]) -> list[int]:
