@@ -108,7 +108,7 @@ def _render(
         discussion=_discussion(change),
         live_in=production if production and change.release and holds(production, change) else None,
         safety_losses=safety_losses(gate.edits),
-        staged=change.releases.exclude(pk=change.release_id).first(),
+        staged=next((each for each in change.releases.all() if each != change.release), None),
         unanswered=change.is_open and gate.missing_answers,
         whom_to_ask=_whom_to_ask(gate),
         is_editor=actor.member_id in gate.editors,
