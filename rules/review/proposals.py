@@ -68,9 +68,11 @@ def push_catalogue(
     pushed = _validated(catalogue, existing.catalogue if existing else Catalogue())
     with transaction.atomic():
         prompt = lock(ensure_prompt(actor=actor, slug=slug).pk)
+        # Release 0 is an export from before the first release, which knew of no rule.
+        unknown = None if release == 0 else prompt.head
         # Releases that differ only in policy or L4 facts share a fingerprint.
         same = list(prompt.releases.filter(fingerprint=base or ""))
-        origin = max(same, key=lambda found: found.number == release, default=prompt.head)
+        origin = max(same, key=lambda found: found.number == release, default=unknown)
         known = origin.catalogue if origin else Catalogue()
         earlier = prompt.changes.filter(source=source, author=actor.member_id).exclude(source="")
         after = origin.number if origin else 0
