@@ -38,7 +38,8 @@ MAX_RETENTION_DAYS = 36_500
 def index_files(seconds: float) -> None:
     """Make vectors for the files that lack some, until none is left or the time is up."""
     waiting = File.objects.filter(unindexed=True).order_by("pk")
-    if not waiting.exists() or (embedder := load_embedder()) is None:
+    # Not `exists`, which drops the order, and with it SQLite's choice of the small index.
+    if waiting.first() is None or (embedder := load_embedder()) is None:
         return
     deadline = time.monotonic() + seconds
     with _without_waiting_for_disk():

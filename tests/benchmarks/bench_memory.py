@@ -5,6 +5,7 @@ import http.client
 import json
 import os
 import random
+from itertools import count, tee
 from urllib.parse import quote
 
 import django
@@ -40,8 +41,8 @@ def seed(token):
 
     actor = identify(token)[0]
     paths = ["profile.md", "preferences.md", *(f"topics/t{n}.md" for n in range(2, LARGE))]
-    for subject, count in (("s0", FILES), ("large", LARGE)):
-        for path in paths[:count]:
+    for subject, files in (("s0", FILES), ("large", LARGE)):
+        for path in paths[:files]:
             write_file(subject, path, body(), actor=actor)
 
 
@@ -112,10 +113,13 @@ def measure(server, token, subjects):
     def search():
         return f"search?q={quote('Who ' + sentence().split(' ', 1)[1])}"
 
+    # The second time, the operating system has their rows in its cache at any size.
+    first, again = tee(f"s{chance.randrange(1, subjects)}" for _ in count())
     calls = {
         "read": lambda: send("GET", f"files/topics/t{chance.randrange(2, FILES)}.md"),
         "context": lambda: send("GET", "context"),
-        "search": lambda: send("GET", search()),
+        "search": lambda: send("GET", search(), subject=next(first)),
+        "search of the same subjects again": lambda: send("GET", search(), subject=next(again)),
         f"search of {LARGE:,} files": lambda: send("GET", search(), subject="large"),
         "append": lambda: send("PATCH", "files/topics/t5.md", {"append": sentence()}),
         "create": lambda: send("PUT", f"files/areas/a{chance.random()}.md", {"body": body()}),

@@ -1,6 +1,8 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from memory import tasks, upkeep
@@ -69,6 +71,15 @@ def test_retention_deletes_old_files_and_versions_in_its_own_tenant(
     assert not [word for word in ("lyon", "chess", "'bob'") if word in every_table()]
     assert (alice.body("profile.md"), stranger.body("profile.md")) == ("Lives in Ghent", "Swims")
     assert bob.put("profile.md", "Plays chess").json()["version"] == 2
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="about SQLite's planner")
+def test_an_idle_tick_reads_only_the_indexes_of_waiting_work(db):
+    with CaptureQueriesContext(connection) as queries:
+        tasks.keep_up()
+    with connection.cursor() as cursor:
+        plans = [cursor.execute(f"EXPLAIN QUERY PLAN {q['sql']}").fetchone()[-1] for q in queries]
+    assert [plan.split()[-1] for plan in plans] == ["to_scrub", "to_index"]
 
 
 def test_tombstones_passes_and_accesses_expire(alice, days_pass):
