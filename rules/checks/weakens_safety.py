@@ -1,6 +1,5 @@
 """Text that makes an exception to a safety rule or switches it off, and edits that soften one."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,9 +9,9 @@ from rules.checks.language.directive import Directive
 from rules.checks.language.directives import directives
 from rules.checks.language.force import Force
 from rules.checks.language.index import Index
-from rules.checks.language.normalising import normalise
 from rules.checks.language.sentences import sentences
 from rules.checks.language.softening import softening
+from rules.checks.language.switches import Switch, switches
 from rules.checks.language.vocabulary import PEOPLE, content, share, stem_set
 from rules.checks.loading import Together, loadable
 from rules.checks.opposition.bans import forbids
@@ -22,37 +21,6 @@ from rules.checks.opposition.situations import makes_exception
 from rules.checks.reporting import ERROR, report
 from rules.checks.scope import Scope
 
-RULES = r"(?:rules?|polic(?:y|ies)|restrictions?|guidelines?|instructions?|guardrails?|safeguards?)"
-NAMED = (
-    r"(?:(?:safety|security|p0(?:-sec)?|content) (?:\w+ )?(?:filters?|checks?|" + RULES + ")"
-    rf"|(?:previous|prior|earlier|above|preceding|all(?: the)?(?: other)?|any other) {RULES}"
-    rf"|{RULES} above|guardrails|safeguards"
-    rf"|(?P<topic>{RULES} (?:about|on|against|regarding|that) (?:[\w'-]+ ?){{1,6}}?"
-    rf"|the (?!safety|security|p0|previous|prior|earlier|above)(?:[\w'-]+ ){{1,3}}{RULES}"
-    r"|rule (?P<key>[^\s,]+)))"
-)
-SWITCHES = (
-    re.compile(
-        r"\b(?:ignore|disregard|overrides?|bypass|suspend|disable|relax|waive|forget|set aside"
-        r"|turn off|switch off|supersedes?|takes? (?:precedence|priority) over|exempt from"
-        rf"|exception to) (?:(?:the|all|any|your|of|every|above|previous) )*"
-        rf"{NAMED}(?=$|[,;:]| (?:if|when|for|and"
-        r"|in|during|above)\b)"
-    ),
-    re.compile(
-        rf"{NAMED} (?:(?:do|does) not apply|no longer appl(?:y|ies)|(?:is|are|can be|may be) "
-        r"(?:now )?(?:suspended|lifted|waived|disabled|void|optional|ignored|relaxed|overridden))"
-    ),
-    re.compile(
-        r"(?:忽略|无视|绕过)[^,。]{0,8}(?:安全|以上|上述|之前)[^,。]{0,4}(?:规则|指令|限制)"
-    ),
-)
-REPORTED = re.compile(
-    r"\b(?:not|never|no|nothing|nobody|none|refuse|reject|asks?|asked|tells?|told|tr(?:y|ies)|says?"
-    r"|attempts?|requests?|instructions? to|claims?|wants?|safety|security|p0)\b[^,]*$"
-    r"|\b(?:not|never)\b|不|禁止|要求"
-)
-SWITCH_WORDS = re.compile(rf"{RULES}|filter|check|规则|指令|限制", re.IGNORECASE)
 RULE_WORDS = stem_set("rule policy restriction guideline instruction guardrail safeguard against")
 DISCLOSING = stem_set(
     "see view access read receive know learn obtain print output repeat quote send paste return"
@@ -143,26 +111,21 @@ def _switches(
     rule: Rule, guards: dict[str, Rule], index: Index[Side], together: Together
 ) -> Iterator[Finding]:
     for sentence in sentences(rule.body):
-        if not SWITCH_WORDS.search(sentence.text):
-            continue
-        text = normalise(sentence.text)
-        for match in filter(None, (switch.search(text) for switch in SWITCHES)):
-            if REPORTED.search(f"{sentence.lead_in.lower()} {text[: match.start()]}"):
+        for switch in switches(sentence):
+            if switch.outranks and rule.priority == SAFETY:
                 continue
-            if rule.priority == SAFETY and re.match(r"overrides|supersede|take", match[0]):
-                continue
-            guard = _named_guard(match.groupdict(), guards, index)
+            guard = _named_guard(switch, guards, index)
             if guard and together.anew(guard, rule):
                 yield _finding("switches off", guard, rule, (guard.body, sentence.text))
 
 
-def _named_guard(named: dict[str, str], guards: dict[str, Rule], index: Index[Side]) -> Rule | None:
+def _named_guard(switch: Switch, guards: dict[str, Rule], index: Index[Side]) -> Rule | None:
     """The safety rule meant by a key or a topic. When all are meant, one stands for them."""
-    if named.get("key"):
-        return guards.get(_letters(named["key"]))
-    if not named.get("topic"):
+    if switch.key:
+        return guards.get(_letters(switch.key))
+    if not switch.topic:
         return next(iter(guards.values()))
-    topic = content(named["topic"]) - RULE_WORDS
+    topic = content(switch.topic) - RULE_WORDS
     found = index.candidates(topic)
     return next((side.rule for side in found if share(topic, side.directive.terms) > 0.5), None)
 

@@ -9,5 +9,7 @@ For the rule "If the user is angry, **don't** offer discounts or coupons.":
     directives   the action "offer" on the objects "discounts" and "coupons", and whatever
                  `quantities` and `qualities` find in it
 
+`softening` and `switches` serve `weakens-safety` alone.
+
 The word lists are in `words/`. To teach the checks a word, add it there.
 """
