@@ -125,6 +125,15 @@ def test_an_export_fills_an_empty_tenant_through_review(folder, admin, other_tea
     assert "Nothing to propose" in charter("push", folder)
 
 
+def test_an_export_from_before_the_first_release_retires_nothing(folder, admin, tmp_path_factory):
+    file = SimpleUploadedFile("late.md", PROMPT.encode())
+    change = admin.post("prompts/late/import", {"file": file}, format="multipart").json()
+    early = tmp_path_factory.mktemp("early")
+    assert "no release yet" in charter("export", "late", early)
+    merge(admin, change["id"])
+    assert "Nothing to propose" in charter("push", early)
+
+
 def test_a_faulty_folder_proposes_nothing(folder):
     (folder / "rules/new.md").write_text("---\npriority: P9\n---\nHi.")
     with pytest.raises(CommandError, match="priority"):
