@@ -108,6 +108,8 @@ def _listing(folder: str) -> tuple[list[str], list[str]]:
         return storages["records"].listdir(folder)
     except FileNotFoundError:
         return [], []
+    except Exception as error:  # A store passes on its own library's errors, with no common base.
+        raise ConflictError(f"The records cannot be read: {error}") from error
 
 
 def _save(event: AuditEvent) -> None:
