@@ -1,31 +1,35 @@
 """How soon `charter serve --demo` answers, how soon it stops, and its memory at rest (Linux)."""
 
 import os
-import socket
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import httpx
+import psutil
 
-CHARTER = Path(sys.executable).with_name("charter")
+from tests.benchmarks.harness import CHARTER, free_port
+
 SETTLE_SECONDS = 15
 
 
-def family(pid):
-    yield pid
-    for children in Path(f"/proc/{pid}/task").glob("*/children"):
-        for child in children.read_text().split():
-            yield from family(int(child))
+def memory(server):
+    family = [each.memory_full_info() for each in [server, *server.children(recursive=True)]]
+    rss, pss = sum(each.rss for each in family), sum(each.pss for each in family)
+    return f"{rss >> 20} MB RSS, {pss >> 20} MB PSS"
 
 
-def megabytes(pid, measure):
-    rollups = (Path(f"/proc/{member}/smaps_rollup").read_text() for member in family(pid))
-    lines = (line.split() for rollup in rollups for line in rollup.splitlines())
-    return sum(int(line[1]) for line in lines if line[0] == f"{measure}:") / 1024
+def use(client, env):
+    """Assemble a turn and have a prompt checked, which between them load every model."""
+    command = [CHARTER, "token", "--tenant", "demo", "--user", "demo-admin", "--role", "admin"]
+    token = subprocess.check_output(command, env=env, text=True).strip()
+    client.headers["Authorization"] = f"Bearer {token}"
+    turn = {"message": "Where is my refund for the broken bike?"}
+    client.post("/api/v1/prompts/bike-hire/assemble", json=turn).raise_for_status()
+    file = ("prompt.md", "\n\n".join(f"Refund order {n} within {n} days." for n in range(100)))
+    client.post("/api/v1/prompts/new/import", files={"file": file}).raise_for_status()
 
 
 def answers(client):
@@ -34,38 +38,35 @@ def answers(client):
     return False
 
 
-def measure(label, folder, port):
-    began = time.monotonic()
-    server = subprocess.Popen(
-        [CHARTER, "serve", "--demo", "--port", str(port)],
-        env=os.environ | {"CHARTER_DATA_DIR": folder},
-        stdout=subprocess.DEVNULL,
-    )
+def measure(label, folder, port, *, used=False):
+    began, env = time.monotonic(), os.environ | {"CHARTER_DATA_DIR": folder}
+    command = [CHARTER, "serve", "--demo", "--port", str(port)]
+    server = psutil.Popen(command, env=env, stdout=subprocess.DEVNULL)
     try:
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60) as client:
             while not answers(client):
                 if server.poll() is not None:
                     sys.exit("The server did not start.")
                 time.sleep(0.05)
-        start = time.monotonic() - began
+            start = time.monotonic() - began
+            if used:
+                use(client, env)
         time.sleep(SETTLE_SECONDS)
-        memory = (
-            f"{megabytes(server.pid, 'Rss'):.0f} MB RSS, {megabytes(server.pid, 'Pss'):.0f} MB PSS"
-        )
+        held = memory(server)
     finally:
         began = time.monotonic()
         server.terminate()
         server.wait()
     stop = time.monotonic() - began
-    print(f"{label}: answers in {start:.1f} s, idles at {memory}, stops in {stop:.1f} s")
+    print(f"{label}: answers in {start:.1f} s, idles at {held}, stops in {stop:.1f} s")
 
 
 def main():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     with tempfile.TemporaryDirectory() as folder:
-        for label in ("First start", "Restart"):
-            measure(label, folder, port)
+        measure("First start", folder, port)
+        measure("Restart", folder, port)
+        measure("Restart, then used", folder, port, used=True)
 
 
 if __name__ == "__main__":

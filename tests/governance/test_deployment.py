@@ -3,12 +3,11 @@
 import os
 import re
 import subprocess
-import sys
-from pathlib import Path
 
 from django.core.management import call_command
 
-CHARTER = str(Path(sys.executable).with_name("charter"))
+from tests.benchmarks.harness import CHARTER
+
 PRODUCTION = {
     "DJANGO_SETTINGS_MODULE": "governance.settings",
     "CHARTER_PUBLIC_URL": "https://charter.example.com",

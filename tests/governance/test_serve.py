@@ -5,18 +5,14 @@ import os
 import re
 import socket
 import subprocess
-import sys
-import time
-from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import httpx
-import psycopg
 import pytest
 from django.core.management import CommandError, call_command
 
-CHARTER = str(Path(sys.executable).with_name("charter"))
+from tests.benchmarks.harness import CHARTER, eventually, free_port, fresh_postgres
+
 ENQUEUE = """
 from governance.jobs.queue import enqueue
 from governance.models import Tenant
@@ -43,24 +39,8 @@ def environment(tmp_path):
         "HF_HUB_OFFLINE": "1",
         "PYTHONPATH": str(Path(__file__).parents[2]),
     }
-    if not (url := env.get("DATABASE_URL")):
-        yield env
-        return
-    name = f"test_charter_serve_{os.getpid()}"
-    with psycopg.connect(url, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
-        yield env | {"DATABASE_URL": urlsplit(url)._replace(path=name).geturl()}
-        server.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 90
-    while time.monotonic() < deadline:
-        with suppress(httpx.TransportError):
-            if condition():
-                return
-        time.sleep(0.2)
-    pytest.fail("It did not happen within 90 seconds.")
+    with fresh_postgres(env.get("DATABASE_URL")) as url:
+        yield env | {"DATABASE_URL": url}
 
 
 def stop_during_a_request(server, port, token):
@@ -80,8 +60,7 @@ def is_closed(port):
 
 
 def test_serve_sets_up_an_admin_runs_a_job_and_stops_gracefully(environment, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     server = subprocess.Popen(
         [CHARTER, "serve", "--demo", "--port", str(port)],
         env=environment | {"CHARTER_ACCESS_LOG": "true", "CHARTER_LOG_FORMAT": "json"},
@@ -129,8 +108,7 @@ def test_a_bad_setting_is_named_without_a_traceback(variable):
 
 
 def test_serve_ends_with_the_cause_if_the_database_cannot_be_used(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     env = os.environ | {
         "DJANGO_SETTINGS_MODULE": "governance.settings",
         "CHARTER_DATA_DIR": str(tmp_path),
