@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import resource
 import tempfile
 import time
@@ -40,13 +41,24 @@ def coverage(catalogue, requests, *, semantic):
 
 def other_half(requests):
     """The same test turned round: the examples that `requests` left in are taken out instead."""
-    whole = read_prompt(WHOLE.read_bytes()).catalogue
     given = {request["message"].strip()[:LONGEST_REQUEST] for request in requests}
+    return without_examples(lambda message: message not in given)
+
+
+def random_half(seed):
+    """Harder than taking every second example, since a section may be left with none."""
+    chance = random.Random(seed)
+    return without_examples(lambda message: chance.random() < 0.5)
+
+
+def without_examples(is_chosen):
+    """The whole document less the chosen examples, and their messages as requests."""
+    whole = read_prompt(WHOLE.read_bytes()).catalogue
     others, taken = [], set()
     for topic in outline(whole.rules):
         lines = [line for u in topic.prose for line in u.text.splitlines() if len(line) >= 40]
         for unit in topic.units:
-            if lines and (message := request_in(unit)) and message not in given:
+            if lines and (message := request_in(unit)) and is_chosen(message):
                 others.append({"message": message, "lines": lines})
                 taken.update(rule.key for rule in unit.rules)
     return replace(whole, rules=tuple(r for r in whole.rules if r.key not in taken)), others
@@ -57,6 +69,7 @@ def measure_coverage():
     halves = [
         (read_prompt(data["prompt"].encode()).catalogue, data["requests"]),
         other_half(data["requests"]),
+        *map(random_half, range(1, 4)),
     ]
     for before, requests in halves:
         after = slim(before, TARGET).catalogue
