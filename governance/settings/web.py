@@ -76,7 +76,7 @@ WHITENOISE_USE_FINDERS = True
 UNFOLD = {
     "SITE_TITLE": "Charter",
     "SITE_HEADER": "Charter",
-    "SITE_SYMBOL": "gavel",
+    "SITE_ICON": f"{STATIC_URL}governance/favicon.svg",
     "SITE_URL": None,
     "SITE_SUBHEADER": "governance.web.navigation.tenant_name",
     "SITE_DROPDOWN": "governance.accounts.entry.tenant_menu",
