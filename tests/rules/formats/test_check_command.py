@@ -12,11 +12,10 @@ import yaml
 from charter_client.catalogue import Catalogue, Rule, Settings
 from rules.formats.folder import Folder, Manifest, write_folder
 from rules.management.commands.check_prompt import Command
-from tests.shared_data import SHARED
 
 KEY = "sk-ant-api03-" + "Qm7xT2vLp9Zr4Kd8Wn3Hs6Yb1Fc5Gj0A" * 2
 LEAKY = f"# Shop\n\nBe kind.\n\nTo look up an order:\n- ask for its id\n- send {KEY} along\n"
-SARIF_SCHEMA = SHARED / "schemas/sarif-2.1.0.json"
+SARIF_SCHEMA = os.environ.get("SARIF_SCHEMA")
 HOOKS = Path(__file__).parents[3] / ".pre-commit-hooks.yaml"
 
 
@@ -152,12 +151,12 @@ def test_sarif_links_the_other_rule_and_nothing_else(check):
     assert "See also" not in undeclared["message"]["text"]
 
 
-@pytest.mark.skipif(not SARIF_SCHEMA.exists(), reason="../shared/schemas is absent")
+@pytest.mark.skipif(not SARIF_SCHEMA, reason="SARIF_SCHEMA names no file; .ci/run fetches one")
 @pytest.mark.parametrize("paths", [["clean.md"], ["my leak.md", "twice.md", "--budget", "50"]])
 def test_sarif_is_valid(check, paths):
     Path("twice.md").write_text(f"Send {KEY} along.\n\n" * 2)
     document = json.loads(check(*paths, "--format", "sarif")[1])
-    schema = json.loads(SARIF_SCHEMA.read_bytes())
+    schema = json.loads(Path(SARIF_SCHEMA).read_bytes())
     jsonschema.validate(document, schema, format_checker=jsonschema.FormatChecker())
 
 
