@@ -116,6 +116,10 @@ class SettingsSerializer(StrictSerializer):
 class StewardedRuleSerializer(RuleFieldsSerializer):
     owner = serializers.CharField(required=False)
     review_on = serializers.DateField(required=False)
+    # No edit sets these, but a rule that was read from the API may be sent back whole.
+    introduced_on = serializers.DateField(read_only=True)
+    verification = serializers.CharField(read_only=True)
+    answers = serializers.DictField(read_only=True)
 
 
 class EditSerializer(StrictSerializer):

@@ -8,6 +8,9 @@ from rules.review.edits import Edit
 
 LOOSER_WHEN_HIGHER = ("resident_budget", "prefix_budget", "turn_budget")
 LOOSER_WHEN_LOWER = ("approvals", "safety_approvals", "require_regression")
+LABEL_CHARS = 200
+"""Up to this, a description only labels its scenario, which cannot do without its line in the
+generated routing table. More is resident text that its author chose to write."""
 
 
 def writes_resident_text(edits: Sequence[Edit]) -> bool:
@@ -17,8 +20,7 @@ def writes_resident_text(edits: Sequence[Edit]) -> bool:
 
 
 def _resident_text(value: object) -> str | None:
-    """A scenario's is its line of the routing table."""
-    if isinstance(value, Scenario):
+    if isinstance(value, Scenario) and len(value.description) > LABEL_CHARS:
         return value.description
     return value.body if isinstance(value, Rule) and value.resident else None
 

@@ -28,12 +28,6 @@ from rules.slimming.rule_file import RuleFile
 
 DEFAULT_TARGET = 5_000
 MOST_SUGGESTIONS = 100
-TABLE_ANSWERS = {
-    "necessity": "The routing table tells the model of the rules that no longer load every turn.",
-    "effectiveness": "Coverage, beside this change, shows how often the right rules load.",
-    "retirement": "Each line of the table goes with its scenario.",
-}
-"""For the only resident text that a proposal adds. What a model drafted needs a person's."""
 
 
 @transaction.atomic
@@ -131,8 +125,7 @@ def _finish(slimming: Slimming, edits: list[Edit]) -> None:
     slimming.save()
     change.comments.create(by_id=actor.member_id, text=slimming.summary)
     if edits:
-        answers = {} if slimming.drafted else TABLE_ANSWERS | change.answers
-        revise(actor, change, edits=edits, answers=answers)
+        revise(actor, change, edits=edits)
     else:
         Change.objects.filter(pk=change.pk).update(finding_data=[])
         close_change(actor=actor, change=change)

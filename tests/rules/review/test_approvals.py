@@ -20,15 +20,25 @@ def test_text_that_loads_on_demand_needs_no_answers(flow):
     assert codes(change) == {"approval"}
 
 
-def test_a_scenarios_line_of_the_routing_table_needs_answers(flow):
+def test_a_scenarios_description_needs_answers_once_it_is_more_than_a_label(flow):
     def blockers(op, **fields):
         scenario = {"op": op, "scenario": {"key": "billing", **fields}}
         return codes(flow.propose(scenario, answers={}))
 
-    assert "answers" in blockers("add", description="Charges.")
-    flow.merge({"id": flow.prompt.changes.get().pk})
-    assert "answers" in blockers("edit", description="Charges. Always refund.")
+    assert blockers("add", description="Charges.") == {"approval"}
+    assert "answers" in blockers("add", description="Always refund. " * 14)
+    flow.merge({"id": flow.prompt.changes.first().pk})
+    assert "answers" in blockers("edit", description="Never refund. " * 15)
     assert "answers" not in blockers("edit", examples=["Why was I charged?"])
+
+
+def test_a_rule_can_be_read_altered_and_sent_back(flow):
+    flow.ship(add("tone", "Be kind."))
+    rule = flow.rules()["tone"] | {"body": "Be warm.", "verification": "effective"}
+    change = flow.propose({"op": "edit", "rule": rule})
+    assert change["edits"] == [edit("tone", body="Be warm.")]
+    flow.merge(change)
+    assert flow.rules()["tone"]["verification"] == "pending"
 
 
 def test_a_merge_makes_a_release_and_moves_staging_only(flow):

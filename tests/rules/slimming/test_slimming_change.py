@@ -16,7 +16,7 @@ from rules.slimming import proposing
 from rules.slimming.proposing import slim_job, start_slimming
 from tests.rules.slimming.library import TARGET, TEXT, holding
 from tests.scripted_model import Failure, ScriptedModel
-from tests.workflow import codes, edit, ok
+from tests.workflow import add, codes, edit, ok
 
 DRAFT = {"description": "Drafted line", "examples": ["Is this drafted?"], "digest": "Be fair."}
 
@@ -47,6 +47,13 @@ def test_a_proposal_is_an_ordinary_change(flow):
     assert change["resident"]["after"] <= TARGET
     ok(flow.promote(flow.merge(change)["release"]))
     assert flow.bundle()["resident"]["chars"] == change["resident"]["after"]
+
+
+def test_a_resident_rule_added_to_a_slimming_needs_answers(flow):
+    change = slim(flow, target=TARGET)
+    edits = [*change["edits"], add("tone", "Be kind.")]
+    grown = ok(flow.author.patch(f"changes/{change['id']}", {"edits": edits}))
+    assert "answers" in codes(flow.read(grown))
 
 
 def test_answers_given_while_it_is_checking_do_not_cut_the_proposal_short(flow, team):
