@@ -1,5 +1,8 @@
 """What the API takes. The write functions check the edits themselves."""
 
+import re
+from typing import Any
+
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
@@ -108,8 +111,14 @@ class PromoteSerializer(serializers.Serializer):
     reason = text(2_000)
 
 
+class QueryTime(serializers.DateTimeField):
+    def to_internal_value(self, value: Any) -> Any:
+        # The + of an offset arrives as a space unless the caller escaped it.
+        return super().to_internal_value(re.sub(r"(T\S+) (?=\d\d)", r"\1+", value))
+
+
 class MomentSerializer(serializers.Serializer):
-    at = serializers.DateTimeField(required=False)
+    at = QueryTime(required=False)
 
 
 class ReasonSerializer(serializers.Serializer):

@@ -39,6 +39,8 @@ def test_what_was_live_is_known_with_who_when_and_why(flow):
     then = production(flow, at=between)
     assert (then["release"], then["by"], then["reason"]) == (2, "acme-admin", "Go.")
     assert production(flow)["release"] == 1
+    unescaped = flow.author.get(f"{flow.path}/environments/production?at={between}")
+    assert ok(unescaped) == then
 
 
 @pytest.mark.django_db(transaction=True)
