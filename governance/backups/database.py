@@ -1,7 +1,7 @@
-"""What a backup and a restore ask of the database, in each one's own terms."""
+"""What a backup, a restore and an erasure ask of the database, in each one's own terms."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from django.db import OperationalError, connection, transaction
@@ -9,6 +9,8 @@ from django.db import OperationalError, connection, transaction
 from governance.errors import ConflictError
 
 IN_USE = "The database is in use. Stop every `charter serve` and `charter worker` first."
+READER_WAIT_MS = 500
+"""Short, because writers wait too."""
 # Monitoring and psql give their own names, and do not count.
 OTHER_CONNECTIONS = """
 SELECT count(*) FROM pg_stat_activity
@@ -48,12 +50,28 @@ def all_or_nothing() -> Iterator[None]:
         yield
 
 
-def compact() -> None:
-    """Clear what was replaced or erased out of SQLite's free pages."""
+def compact() -> bool:
+    """Rewrite SQLite's file, so that it holds nothing deleted. Answers as `truncate_log` does."""
+    # Asked first, or each try beside a long reader would add the whole database to the log.
+    if not truncate_log():
+        return False
     if _is_sqlite():
-        # It needs room for a second copy, and the restore stands without it.
-        with suppress(OperationalError):
-            _execute("VACUUM")
+        _execute("VACUUM")
+    return truncate_log()
+
+
+def truncate_log() -> bool:
+    """Whether it worked. A long reader holds SQLite's log, and it must then be tried again."""
+    if not _is_sqlite():
+        return True
+    if connection.in_atomic_block:
+        return False
+    (patience,) = _execute("PRAGMA busy_timeout")
+    _execute(f"PRAGMA busy_timeout = {READER_WAIT_MS}")
+    try:
+        return not _execute("PRAGMA wal_checkpoint(TRUNCATE)")[0]
+    finally:
+        _execute(f"PRAGMA busy_timeout = {patience}")
 
 
 def _lock_sqlite() -> None:

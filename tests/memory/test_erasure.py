@@ -15,26 +15,13 @@ from memory import lines, tasks
 from memory.erasure import erasing, ledger
 from memory.models import File, Subject, Tombstone
 from memory.writes import append_text, write_file
+from tests.memory.on_disk import b_tree_pages, bytes_in, sqlite_only
 from tests.memory.person import Person, every_table
 from tests.team import Team
-
-sqlite_only = pytest.mark.skipif(connection.vendor != "sqlite", reason="about SQLite's own files")
 
 
 def forget(person, line):
     erasing.forget_lines(person.subject, [lines.key(line)], actor=person.actor)
-
-
-def bytes_in(*folders):
-    files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
-    return b"".join(path.read_bytes() for path in files).lower()
-
-
-def b_tree_pages():
-    """The pages whose rows SQLite may move, leaving copies behind. A first byte tells them."""
-    content = connection.connection.serialize()
-    pages = [content[start : start + 4_096] for start in range(0, len(content), 4_096)]
-    return b"".join(page for page in pages if page[0] in (2, 5, 10, 13))
 
 
 def test_erasing_one_alice_leaves_the_other_three_whole(team, other_team):
@@ -101,7 +88,7 @@ def test_rows_that_sqlite_moved_between_pages_leave_no_copy(settings):
 @sqlite_only
 @pytest.mark.django_db(transaction=True)
 def test_a_reader_that_holds_the_log_only_delays_the_scrub(settings, monkeypatch):
-    monkeypatch.setattr("memory.erasure.scrubbing.READER_WAIT_MS", 1)
+    monkeypatch.setattr("governance.backups.database.READER_WAIT_MS", 1)
     alice = Person(Team("acme"), "alice")
     alice.put("profile.md", "zqheld")
     with closing(sqlite3.connect(connection.settings_dict["NAME"])) as reader:

@@ -1,6 +1,13 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 from django.apps import apps
+from django.db import connection
 
+from governance.jobs.runner import run
+from governance.models import Job
+from tests.memory.on_disk import bytes_in, sqlite_only
 from tests.workflow import add, codes, edit, ok
 
 SECRET = "Zq8vT3xw9Lk2Pm"
@@ -30,6 +37,21 @@ def test_a_purged_secret_is_in_no_table(flow, leaked):
     assert "ReleaseContent" in tables_holding(SECRET)
     ok(flow.admin.post(f"{flow.path}/purge", {"secret": SECRET}))
     assert tables_holding(SECRET) == set()
+
+
+@sqlite_only
+@pytest.mark.django_db(transaction=True)
+def test_a_purged_secret_is_in_no_byte_of_the_file_once_readers_end(flow, leaked, settings):
+    # SQLite leaves a stray copy only now and then, when it moves rows. This makes sure of some.
+    connection.cursor().execute("PRAGMA secure_delete = OFF")
+    for text in (f"{SECRET} " * 50_000, ""):
+        Job.objects.update(arguments=text)
+    connection.close()
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as reader:
+        reader.executescript("BEGIN; SELECT count(*) FROM governance_job")
+        ok(flow.admin.post(f"{flow.path}/purge", {"secret": SECRET}))
+    run(Job.objects.get(state=Job.State.QUEUED).pk)
+    assert bytes_in(settings.DATA_DIR).count(SECRET.lower().encode()) == 0
 
 
 def test_production_goes_on_with_a_clean_copy(flow, leaked):
