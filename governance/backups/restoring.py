@@ -1,16 +1,16 @@
 """Putting a backup in the place of the database, whole or not at all."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from django.core.management import call_command
 from django.core.management.color import no_style
-from django.db import DataError, connection
+from django.db import DataError, OperationalError, connection
 from django.utils import timezone
 
 from governance.audit.log import record_system
-from governance.backups import archive, database, revocations, rows, schema
+from governance.backups import archive, database, records, revocations, rows, schema
 from governance.backups.archive import Manifest, Reader
 from governance.backups.saving import back_up
 from governance.backups.secret_key import adopting, key_check, key_for
@@ -36,7 +36,7 @@ def restore(path: Path, *, discard: bool = False) -> Restored:
         manifest = backup.manifest
         if schema.unknown(manifest.migrations):
             raise InvalidError(f"This backup needs Charter {manifest.version} or later.")
-        key, had_records = key_for(backup), revocations.has_records()
+        key, had_records = key_for(backup), records.exist()
         replaced = _set_aside(path, manifest) if not discard and _holds_data() else None
         # The key changes as late as it can, and changes back if the commit fails.
         with ExitStack() as until_committed, database.all_or_nothing():
@@ -47,7 +47,9 @@ def restore(path: Path, *, discard: bool = False) -> Restored:
             revoked = revocations.repeat_since(manifest.made_at)
             for tenant in Tenant.objects.all():
                 record_system(tenant.pk, "backup.restored", tenant, made_at=manifest.made_at)
-        database.compact()
+        # It needs room for a second copy, and the restore stands without it.
+        with suppress(OperationalError):
+            database.compact()
     return Restored(manifest, erasures, revoked, had_records, replaced)
 
 

@@ -3,20 +3,18 @@
 An entry is a copy of an audit event. A restore repeats those that it can, and names the rest.
 """
 
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.core.files.base import ContentFile
-from django.core.files.storage import storages
 from django.db import transaction
 
 from governance.accounts.members import deactivate, set_role
 from governance.accounts.tokens import managed_tokens, revoke_token
+from governance.backups import records
 from governance.backups.secret_key import key_check
-from governance.errors import CharterError, ConflictError
+from governance.errors import CharterError
 from governance.models import AuditEvent, Member
 from governance.roles import Actor, Role, rank
 
@@ -44,16 +42,10 @@ def note(*, event: AuditEvent, **_: Any) -> None:
         transaction.on_commit(lambda: _save(event), robust=True)
 
 
-def has_records() -> bool:
-    return any(_listing(""))
-
-
 def repeat_since(made_at: datetime) -> Outcome:
     outcome = Outcome()
     for event in _missing_events(made_at - LONGEST_TRANSACTION):
-        members = Member.objects.active().filter(tenant=event.tenant_id)
-        # They inherit from a deactivated member whose successor joined after the backup.
-        stand_in = members.filter(role=Role.ADMIN).first() or members.first()
+        stand_in = Member.objects.active().filter(tenant=event.tenant_id).first()
         if stand_in is None:
             continue
         actor = replace(stand_in.actor, name="(system)", role=Role.ADMIN)
@@ -74,9 +66,12 @@ def _revoke(event: AuditEvent, actor: Actor) -> bool:
 
 
 def _deactivate(event: AuditEvent, actor: Actor) -> bool:
-    member, successor = _member(event.target, actor), _member(event.details["successor"], actor)
-    heir = successor.pk if successor else actor.member_id
-    return bool(member and deactivate(member.pk, heir, actor=actor))
+    if (member := _member(event.target, actor)) is None:
+        return False
+    admins = Member.objects.active().visible_to(actor).filter(role=Role.ADMIN)
+    # An admin inherits if the successor joined after the backup. With none, it is refused.
+    heir = _member(event.details["successor"], actor) or admins.exclude(pk=member.pk).first()
+    return bool(deactivate(member.pk, (heir or member).pk, actor=actor))
 
 
 def _demote(event: AuditEvent, actor: Actor) -> bool:
@@ -103,32 +98,19 @@ def _folder() -> str:
     return f"revocations/{key_check()[:16]}"
 
 
-def _listing(folder: str) -> tuple[list[str], list[str]]:
-    try:
-        return storages["records"].listdir(folder)
-    except FileNotFoundError:
-        return [], []
-    except Exception as error:  # A store passes on its own library's errors, with no common base.
-        raise ConflictError(f"The records cannot be read: {error}") from error
-
-
 def _save(event: AuditEvent) -> None:
-    entry = {name: getattr(event, name) for name in ("tenant_id", "action", "target", "details")}
-    content = json.dumps(entry | {"at": event.at.isoformat()}, default=str)
+    copied = ("tenant_id", "at", "action", "target", "details")
     name = f"{_folder()}/{event.at:%Y%m%dT%H%M%S.%f}-{event.pk}.json"
-    storages["records"].save(name, ContentFile(content.encode()))
+    records.save(name, {column: getattr(event, column) for column in copied})
+
+
+def _event(*, at: str, **fields: Any) -> AuditEvent:
+    return AuditEvent(at=datetime.fromisoformat(at), **fields)
 
 
 def _missing_events(since: datetime) -> Iterator[AuditEvent]:
     """Those that the audit log does not hold, oldest first."""
-    _, names = _listing(_folder())
-    for name in sorted(name for name in names if name >= f"{since:%Y%m%dT%H%M%S}"):
-        with storages["records"].open(f"{_folder()}/{name}") as file:
-            try:
-                entry = json.load(file)
-            except ValueError:
-                raise ConflictError(f"{_folder()}/{name} is damaged. Move it away.") from None
-        event = AuditEvent(**entry | {"at": datetime.fromisoformat(entry["at"])})
+    for event in records.read(_folder(), _event, first_name=f"{since:%Y%m%dT%H%M%S}"):
         logged = AuditEvent.objects.filter(tenant=event.tenant_id, action=event.action, at=event.at)
         if not logged.exists():
             yield event

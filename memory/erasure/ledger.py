@@ -1,17 +1,11 @@
 """The record of erasures, kept outside the database so that a restore cannot undo them."""
 
-import json
 import logging
-import os
 import secrets
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
-from django.core.files.base import ContentFile
-from django.core.files.storage import FileSystemStorage, storages
-
-from governance.errors import CharterError, ConflictError
+from governance.backups import records
+from governance.errors import CharterError
 
 FOLDER = "erasures"
 
@@ -36,10 +30,8 @@ class LedgerError(CharterError):
 
 
 def append(entry: Entry) -> None:
-    # A file each, because object stores cannot append.
-    name = f"{FOLDER}/{entry.at[:10]}-{secrets.token_hex(8)}.json"
     try:
-        _save(name, json.dumps(asdict(entry)).encode())
+        records.save(f"{FOLDER}/{entry.at[:10]}-{secrets.token_hex(8)}.json", asdict(entry))
     except Exception as error:  # A store passes on its own library's errors, with no common base.
         logger.exception("The ledger of erasures cannot be written")
         raise LedgerError(
@@ -48,39 +40,6 @@ def append(entry: Entry) -> None:
         ) from error
 
 
-def _save(name: str, content: bytes) -> None:
-    storage = storages["records"]
-    try:
-        storage.save(name, ContentFile(content))
-        if isinstance(storage, FileSystemStorage):
-            # Or a power cut could keep the erasure and lose its entry.
-            with storage.open(name) as file:
-                os.fsync(file.fileno())
-    except OSError:
-        # A full disk leaves the start of a file, which would stop every later restore.
-        with suppress(OSError):
-            storage.delete(name)
-        raise
-
-
 def entries() -> list[Entry]:
     """Oldest first."""
-    return sorted(_read_all(), key=lambda entry: entry.at)
-
-
-def _read_all() -> Iterator[Entry]:
-    storage = storages["records"]
-    names: list[str] = []
-    with suppress(FileNotFoundError):
-        _, names = storage.listdir(FOLDER)
-    for name in names:
-        with storage.open(f"{FOLDER}/{name}") as file:
-            content = file.read()
-        try:
-            # An empty one is from a process killed before its erasure was acknowledged.
-            if content:
-                yield Entry(**json.loads(content))
-        except (TypeError, ValueError):
-            raise ConflictError(
-                f"{FOLDER}/{name} is not a ledger entry. Repair it, or move it away."
-            ) from None
+    return sorted(records.read(FOLDER, Entry), key=lambda entry: entry.at)

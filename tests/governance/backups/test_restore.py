@@ -7,6 +7,7 @@ from threading import Event, Thread
 from zipfile import ZipFile
 
 import pytest
+from allauth.mfa.models import Authenticator
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 from django.apps import apps
 from django.contrib.auth.models import User
@@ -14,6 +15,9 @@ from django.core.cache import cache
 from django.core.management import CommandError, call_command
 from django.db import connection
 
+from governance.accounts.encryption import decrypt
+from governance.alerts.models import Webhook
+from governance.alerts.subscriptions import add_webhook
 from governance.backups import archive
 from governance.backups.restoring import restore
 from governance.backups.saving import back_up
@@ -21,6 +25,7 @@ from governance.backups.secret_key import warn_of_another_key
 from governance.models import AuditEvent, Job, Tenant
 from memory.models import File
 from tests.benchmarks.harness import CHARTER
+from tests.memory.on_disk import b_tree_pages
 from tests.memory.person import Person, every_table
 from tests.workflow import add, edit
 
@@ -76,11 +81,16 @@ def test_a_restore_brings_back_every_row_and_keeps_what_it_replaced(history, flo
         assert aside.manifest.tables["rules.release"].rows == 3
 
 
-def test_what_was_erased_since_stays_erased_under_a_new_key(team, alice, file, settings):
+def test_under_a_new_key_erasures_hold_and_secrets_can_be_read(team, alice, file, settings):
     bob = Person(team, "bob")
     alice.put("profile.md", "Keeps a quokka.")
     bob.put("profile.md", "Lives in Ghent.")
     bob.put("topics/pets.md", "Keeps a wombat.")
+    settings.ALLOW_INTERNAL_WEBHOOKS = True
+    hook = {"url": "http://127.0.0.1/hook", "events": ["alert.raised"]}
+    _, signing_secret = add_webhook(actor=team.actor("admin"), **hook)
+    key = generate_totp_secret()
+    TOTP.activate(team.member("admin").user, key)
     back_up(file)
     alice.erase()
     bob.delete("topics/pets.md")
@@ -90,8 +100,11 @@ def test_what_was_erased_since_stays_erased_under_a_new_key(team, alice, file, s
     assert (settings.DATA_DIR / "secret-key").read_text() == "the first key"
     assert (alice.paths(), bob.paths()) == ([], ["profile.md"])
     assert alice.put("profile.md", "Keeps a quokka.").status_code == 409
+    assert decrypt(Webhook.objects.get().secret) == signing_secret
+    assert decrypt(Authenticator.objects.get().data["secret"]) == key
     held = every_table()
     if connection.vendor == "sqlite":
+        assert b"Ghent" not in b_tree_pages()
         database = Path(connection.settings_dict["NAME"])
         held += repr([each.read_bytes() for each in database.parent.glob(f"{database.name}*")])
     assert "quokka" not in held

@@ -43,3 +43,22 @@ def test_a_token_is_revoked_though_the_records_cannot_be_written(team, tmp_path,
     revoke_token(token.pk, actor=team.actor("admin"))
     assert not Token.objects.live().exists()
     assert "on_commit" in caplog.text
+
+
+def test_a_founder_stays_deactivated_though_their_successor_joined_later(team, file):
+    founder, admin = team.member("admin", "founder"), team.actor("admin")
+    back_up(file)
+    deactivate(founder.pk, team.member("author", "joined-later").pk, actor=admin)
+    assert "UNDONE" not in call_command("restore", str(file), "--discard")
+    assert not team.member("admin", "founder").active
+
+
+def test_a_record_left_empty_by_a_crash_does_not_stop_a_restore(team, file, tmp_path):
+    admin = team.actor("admin")
+    tokens = [issue_token(actor=admin, name=name, role="admin")[0] for name in "ab"]
+    back_up(file)
+    for token in tokens:
+        revoke_token(token.pk, actor=admin)
+    max(tmp_path.glob("records/revocations/*/*")).write_bytes(b"")
+    call_command("restore", str(file), "--discard")
+    assert Token.objects.live().get().name == "b"
