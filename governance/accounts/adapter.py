@@ -10,6 +10,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 from django.utils.http import url_has_allowed_host_and_scheme
 
 logger = logging.getLogger(__name__)
@@ -22,6 +23,11 @@ class AccountAdapter(DefaultAccountAdapter):
     def is_safe_url(self, url: str) -> bool:
         # allauth would also allow all of `ALLOWED_HOSTS`, and so the visitor's own localhost.
         return url_has_allowed_host_and_scheme(url, {self.request.get_host()})
+
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
+        # The name may be a password in the wrong box, and allauth would store its bare SHA-256.
+        name = super()._get_login_attempts_cache_key(request, **credentials)
+        return salted_hmac("sign-in attempts", name, algorithm="sha256").hexdigest()
 
     def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
         # A first password would be a way round the provider's second factor, and round removal.

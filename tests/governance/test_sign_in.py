@@ -1,5 +1,6 @@
 import re
 import socket
+from hashlib import sha256
 
 import pytest
 from django.contrib.auth.models import User
@@ -8,6 +9,7 @@ from django.test import Client
 from django.urls import reverse
 
 from governance.models import AuditEvent
+from tests.memory.person import every_table
 from tests.team import Pages
 
 OLD, NEW = "plum-kettle-47", "quince-ladder-82"
@@ -44,6 +46,14 @@ def test_five_wrong_passwords_lock_the_name_for_a_while(ana):
     assert not signs_in(OLD, "nobody")
     failure = ("member.sign_in_failed", "ana", {"wrong": "password", "address": "127.0.0.1"})
     assert list(AuditEvent.objects.values_list("action", "target", "details")) == [failure] * 5
+
+
+def test_a_password_in_the_name_box_is_not_kept_even_as_a_plain_hash(ana):
+    assert not signs_in("ana", name=OLD)
+    held = every_table()
+    assert "login_failed" in held
+    assert OLD not in held
+    assert sha256(f"login:{OLD}".encode()).hexdigest() not in held
 
 
 @pytest.mark.parametrize("onward", ["//example.com/", "http://localhost/", "/\\example.com"])
