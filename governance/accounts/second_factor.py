@@ -12,11 +12,14 @@ from django.core.exceptions import ValidationError
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django_htmx.http import HttpResponseClientRefresh
 
 from governance.accounts import encryption
 from governance.web.middleware import Handler
 
 PROVED_SESSION_KEY = "second_factor_of"
+OPEN_PATHS = ("/accounts/", "/me/")
+"""The account's own pages, and a subject's, where a member's session counts for nothing."""
 
 
 class SecondFactorAdapter(DefaultMFAAdapter):
@@ -41,15 +44,15 @@ def forget_proof(*, request: HttpRequest, **_: Any) -> None:
 
 
 def require_second_factor(get_response: Handler) -> Handler:
-    """Keep a session that has shown no code to the account's own pages."""
+    """Keep a session that has shown no code out of every tenant's pages."""
 
     def middleware(request: Any) -> HttpResponse:
         if settings.SECOND_FACTOR_REQUIRED and _owes_a_code(request):
             if is_mfa_enabled(request.user):
                 # Turned on elsewhere, perhaps by the owner while this session holds their password.
                 logout(request)
-            elif not request.path_info.startswith("/accounts/"):
-                return redirect("mfa_index")
+            elif not request.path_info.startswith(OPEN_PATHS):
+                return HttpResponseClientRefresh() if request.htmx else redirect("mfa_index")
         return get_response(request)
 
     return middleware

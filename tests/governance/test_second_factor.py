@@ -7,6 +7,7 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from governance.models import AuditEvent
+from tests.memory.person import Person
 from tests.team import Pages
 
 PASSWORD = "plum-kettle-47"
@@ -96,6 +97,15 @@ def test_when_compulsory_only_a_session_that_showed_a_code_gets_in(ana, team, se
     assert enter(past_the_password(), code(secret))
     here.post(reverse("mfa_deactivate_totp"))
     assert here.get("/")["Location"] == reverse("mfa_index")
+
+
+def test_a_session_that_owes_a_code_keeps_its_tokens_and_the_subjects_pages(ana, team, settings):
+    settings.SECOND_FACTOR_REQUIRED = True
+    pages, alice = team.pages("admin", "ana"), Person(team, "alice")
+    alice.put("profile.md", "Likes tea")
+    assert "Likes tea" in pages.post(alice.link(), follow=True).text
+    assert team.api("admin", "ana").get("members").status_code == 200
+    assert pages.get("/", headers={"HX-Request": "true"})["HX-Refresh"] == "true"
 
 
 @pytest.mark.parametrize("removed", [False, True])
