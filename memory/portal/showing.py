@@ -18,6 +18,8 @@ HEADINGS = {"profile.md": "About you", "preferences.md": "How you like things do
 KINDS = {"people": "Someone you know", "areas": "Something you work on", "topics": "A topic"}
 SEARCHED_FILES = 10
 BOLD = re.compile(r"\*\*([^*]+)\*\*")
+LETTER = r"[^\W\u2e80-\ud7ff]"
+"""Not those of East Asian scripts, in which no space marks the end of a name."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ def relinked(text: str, line: str) -> str:
     links = {heading(link): f"[[{link}]]" for link in lines.links(line) if heading(link)}
     if not links or lines.LINK.search(text):
         return text
-    return re.sub("|".join(map(re.escape, links)), lambda name: links[name[0]], text)
+    names = "|".join(map(re.escape, sorted(links, key=len, reverse=True)))
+    return re.sub(f"(?<!{LETTER})(?:{names})(?!{LETTER})", lambda name: links[name[0]], text)
 
 
 def ordered_files(subject: Subject) -> QuerySet[File]:

@@ -160,6 +160,14 @@ def test_a_correction_shows_no_markdown_and_keeps_its_links(alice):
     assert alice.body("profile.md") == "- Bakes with [[people/Ines.md]]"
 
 
+def test_a_correction_links_whole_names_only(alice):
+    alice.put("profile.md", "Cooks with [[people/Ann.md]] and [[people/Ann Lee.md]]")
+    pages = alice.pages()
+    edit = action(pages, "Edit", "Cooks with Ann and Ann Lee")
+    pages.post(edit, {"text": "Anna, Ann Lee, 和Ann"})
+    assert alice.body("profile.md") == "Anna, [[people/Ann Lee.md]], 和[[people/Ann.md]]"
+
+
 def test_forgetting_says_where_else_the_same_words_go(alice):
     for name in ("Ines", "Tom"):
         alice.put(f"people/{name}.md", "Keeps bees")
