@@ -179,3 +179,12 @@ def test_a_used_link_leads_back_only_for_whoever_is_signed_in(alice):
     link, pages = alice.link(), Pages()
     pages.post(link)
     assert ['href="/me/"' in client.get(link).text for client in (pages, Pages())] == [True, False]
+
+
+def test_a_last_resort_error_leads_back_to_the_subjects_pages_without_jargon(db):
+    browser = Pages(enforce_csrf_checks=True)
+    for reply, status in ((browser.get("/me/nothing"), 404), (browser.post("/me/add"), 403)):
+        assert reply.status_code == status
+        assert 'href="/me/"' in reply.text
+        assert "Charter" not in reply.text
+        assert "CSRF" not in reply.text
