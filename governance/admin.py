@@ -8,6 +8,7 @@ from governance.web.site import TenantAdmin, site
 
 @admin.register(Job, site=site)
 class JobAdmin(TenantAdmin):
+    how_to_fill = "Checks, evaluations and other background work are listed here for a week."
     list_display = ["progress", "state", "attempts", "queued"]
     list_display_links = None
     list_filter = ["state"]

@@ -89,7 +89,7 @@ def erase(request: PageRequest) -> HttpResponse:
         "This removes every file, version and question. It does not reach your application's "
         "transcripts or model providers' copies."
     )
-    return _form_page(request, form, "Erase a subject", intro, submit="Erase")
+    return _form_page(request, form, "Erase a subject", intro, submit="Erase", destructive=True)
 
 
 @page(Permission.ADMINISTER)
@@ -116,10 +116,10 @@ def retention(request: PageRequest) -> HttpResponse:
 
 
 def _form_page(
-    request: PageRequest, form: forms.Form, title: str, intro: str, *, submit: str
+    request: PageRequest, form: forms.Form, title: str, intro: str, **button: Any
 ) -> HttpResponse:
     template = "governance/form.html"
-    return render_page(request, template, title=title, form=form, intro=intro, submit=submit)
+    return render_page(request, template, title=title, form=form, intro=intro, **button)
 
 
 def _totals(actor: Actor) -> dict[str, Any]:
@@ -152,6 +152,6 @@ def _writes_a_day(actor: Actor) -> dict[str, Any]:
     counts = [writes.filter(at__gte=day, at__lt=day + timedelta(days=1)).count() for day in days]
     return {
         "type": "bar",
-        "labels": [f"{day:%b} {day.day}" for day in days],
+        "labels": [f"{day.day} {day:%b}" for day in days],
         "series": [{"label": "Writes", "data": counts}],
     }

@@ -11,6 +11,7 @@ from rules.models import Change, Prompt, Rule
 
 @admin.register(Prompt, site=site)
 class PromptAdmin(TenantAdmin):
+    how_to_fill = "Import the one that you have, and Charter splits it into rules."
     list_display = ["slug", "resident_characters", "created_at", "archived_at"]
     list_select_related = ["head"]
     search_fields = ["slug"]
@@ -22,6 +23,7 @@ class PromptAdmin(TenantAdmin):
 
 @admin.register(Rule, site=site)
 class RuleAdmin(TenantAdmin):
+    how_to_fill = "Import a prompt, and its rules appear here when that change is merged."
     list_display = ["key", "prompt", "priority", "layer", "owner", "review_on", "verification"]
     list_filter = [
         ("prompt", RelatedOnlyFieldListFilter),
@@ -36,6 +38,7 @@ class RuleAdmin(TenantAdmin):
 
 @admin.register(Change, site=site)
 class ChangeAdmin(TenantAdmin):
+    how_to_fill = "Importing a prompt or editing a rule opens one."
     list_display = ["title", "prompt", "state", "author", "created_at"]
     list_filter = [
         ("prompt", RelatedOnlyFieldListFilter),

@@ -95,6 +95,7 @@ def deactivate(request: PageRequest, pk: int) -> HttpResponse:
         "successor takes over their rules and machine tokens. Their name stays in the record.",
         form=form,
         submit="Deactivate",
+        destructive=True,
     )
 
 

@@ -51,6 +51,8 @@ class TenantAdmin(ModelAdmin):
     """
 
     permission = Permission.BROWSE
+    how_to_fill: str
+    """What an empty list says."""
     linked_lookups: tuple[str, ...] = ()
     """What links from other pages may filter on, besides `list_filter`."""
     show_full_result_count = False

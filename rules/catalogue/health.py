@@ -21,7 +21,8 @@ def current_health(prompt: Prompt) -> Health | None:
     if health := Health.objects.filter(prompt=prompt, release=prompt.head).first():
         return health
     with transaction.atomic():
-        job = enqueue(examine, tenant_id=prompt.tenant_id, title="Checking", prompt_id=prompt.pk)
+        title = f"Checking {prompt}"
+        job = enqueue(examine, tenant_id=prompt.tenant_id, title=title, prompt_id=prompt.pk)
         fresh = {"release": prompt.head, "findings": None, "job": job}
         return Health.objects.update_or_create(prompt=prompt, defaults=fresh)[0]
 

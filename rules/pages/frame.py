@@ -49,7 +49,9 @@ def render_prompt_page(
     groups: dict[str, list[tuple[Link, str]]] = {}
     for link, url in links_of(request, prompt, tabs):
         groups.setdefault(link.group or "More", []).append((link, url))
-    context |= {"title": f"Prompt {prompt}", "prompt": prompt, "tab": tab, "tab_groups": groups}
+        if link.url_name == tab:
+            context["tab_title"] = link.title
+    context |= {"prompt": prompt, "tab": tab, "tab_groups": groups}
     # An archived prompt offers nobody anything to do.
     context["can"] = {} if prompt.archived_at else request.actor.can
     return render_page(request, template, **context)

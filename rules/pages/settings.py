@@ -76,7 +76,7 @@ def purge_page(request: PageRequest, prompt: Prompt) -> HttpResponse:
         "Revoke it first: copies that were already pulled are out of reach. This replaces it in "
         "changes, history and releases, withdraws those releases and cannot be undone."
     )
-    return _form_page(request, prompt, form, "Purge a secret", intro)
+    return _form_page(request, prompt, form, "Purge a secret", intro, destructive=True)
 
 
 @prompt_page(Permission.ADMINISTER)
@@ -87,7 +87,7 @@ def archive_page(request: PageRequest, prompt: Prompt) -> HttpResponse:
         "Pipelines and agents that ask for it get a 404 from now on, and its name is free again. "
         "Its rules, changes and releases stay readable. This cannot be undone."
     )
-    return _form_page(request, prompt, forms.Form(), "Archive this prompt", intro)
+    return _form_page(request, prompt, forms.Form(), "Archive this prompt", intro, destructive=True)
 
 
 def _form_page(
@@ -96,7 +96,9 @@ def _form_page(
     form: Any,
     heading: str,
     intro: str,
+    *,
     tab: str = "prompt-settings",
+    destructive: bool = False,
 ) -> HttpResponse:
     return render_prompt_page(
         request,
@@ -107,4 +109,5 @@ def _form_page(
         heading=heading,
         intro=intro,
         submit=heading,
+        destructive=destructive,
     )

@@ -35,8 +35,9 @@ def start_checks(change: Change) -> None:
         check(change)
         return
     change.finding_data = None
+    title = f"Checking change {change.pk}"
     change.job = enqueue(
-        check_job, tenant_id=change.prompt.tenant_id, title="Checking", change_id=change.pk
+        check_job, tenant_id=change.prompt.tenant_id, title=title, change_id=change.pk
     )
     change.save(update_fields=["finding_data", "job"])
 

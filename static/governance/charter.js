@@ -1,9 +1,9 @@
 // Draws each <canvas data-chart> from the JSON beside it:
 // {type?, labels, series: [{label, data, tone?, dashed?, type?}], max?}. A tone is a CSS variable.
 function drawCharts(root) {
-  Chart.defaults.font.family = "Inter, sans-serif";
   for (const canvas of root.querySelectorAll("canvas[data-chart]")) {
-    if (Chart.getChart(canvas)) continue;
+    Chart.defaults.font.family = "Inter, sans-serif";
+    Chart.getChart(canvas)?.destroy();
     const chart = JSON.parse(canvas.nextElementSibling.textContent);
     const colour = (tone) => {
       canvas.style.color = `var(--${tone})`; // Only a computed colour resolves light-dark().
@@ -27,9 +27,15 @@ function drawCharts(root) {
         animation: false,
         maintainAspectRatio: false,
         interaction: { mode: "index", intersect: false },
-        plugins: { legend: { position: "bottom", labels: { boxHeight: 1, color: ticks.color } } },
+        plugins: {
+          legend: {
+            display: chart.series.length > 1,
+            position: "bottom",
+            labels: { boxHeight: 1, boxWidth: 20, color: ticks.color },
+          },
+        },
         scales: {
-          x: { ticks, grid: { display: false } },
+          x: { ticks: { ...ticks, autoSkipPadding: 12 }, grid: { display: false } },
           y: { ticks, beginAtZero: true, max: chart.max, grid: { color: "#8b93a126" } },
         },
       },
@@ -38,6 +44,11 @@ function drawCharts(root) {
 }
 
 document.addEventListener("htmx:load", (event) => drawCharts(event.target));
+
+// A canvas keeps the colours that it was drawn in, and the theme is a class of the root.
+new MutationObserver(() => drawCharts(document)).observe(document.documentElement, {
+  attributeFilter: ["class"],
+});
 
 // Unfold's menus open on a click only, and its page has no main landmark.
 document.addEventListener("DOMContentLoaded", () => {

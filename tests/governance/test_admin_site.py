@@ -49,3 +49,11 @@ def test_even_a_superuser_cannot_write_through_the_admin(team, jobs, view):
     User.objects.update(is_staff=True, is_superuser=True)
     url = reverse(f"admin:governance_job_{view}", args=[jobs[0].pk])
     assert pages.post(url, {"post": "yes", "title": "Changed"}).status_code == 403
+
+
+@pytest.mark.parametrize("model", ["governance_job", "rules_prompt", "rules_rule", "rules_change"])
+def test_an_empty_list_says_how_to_fill_it_unless_it_was_searched(team, model):
+    pages, url = team.pages("admin"), reverse(f"admin:{model}_changelist")
+    reply = pages.get(url)
+    assert f"yet. {reply.context['cl'].model_admin.how_to_fill}" in reply.text
+    assert "Nothing matches." in pages.get(url, {"q": "absent"}).text
