@@ -31,7 +31,7 @@ LIMITS = (
         300,
         (
             *("run-adherence", "run-ab", "run-regression", "run-continue", "second-opinion"),
-            *("api-run-adherence", "api-run-ab", "api-run-regression"),
+            *("api-run-adherence", "api-run-ab", "api-run-regression", "api-run-continue"),
         ),
     ),
     Limit("exports", 300, ("audit-export", "memory-export", "portal-download"), ANY_METHOD),
