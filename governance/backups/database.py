@@ -51,13 +51,15 @@ def all_or_nothing() -> Iterator[None]:
 
 
 def compact() -> bool:
-    """Rewrite SQLite's file, so that it holds nothing deleted. Answers as `truncate_log` does."""
-    # Asked first, or each try beside a long reader would add the whole database to the log.
+    """Rewrite SQLite's file without what was deleted, unless a long reader is in the way.
+
+    The new pages are in the log until `truncate_log`, or the last connection's end, moves them.
+    """
     if not truncate_log():
         return False
     if _is_sqlite():
         _execute("VACUUM")
-    return truncate_log()
+    return True
 
 
 def truncate_log() -> bool:

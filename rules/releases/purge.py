@@ -6,18 +6,15 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from django.db import connection, models, transaction
+from django.db import models, transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
 from charter_client.bundle_format import canonical
 from charter_client.catalogue import Catalogue
 from governance.audit.log import record
-from governance.backups.database import compact
 from governance.errors import InvalidError
-from governance.jobs.queue import enqueue
-from governance.jobs.runner import PostponedError
-from governance.models import Job
+from governance.jobs.compacting import compact_soon
 from governance.roles import Actor, Permission
 from rules.catalogue.rows import MODELS
 from rules.models import (
@@ -73,15 +70,8 @@ def purge_secret(*, actor: Actor, prompt: Prompt, secret: str) -> int:
         change.save(update_fields=["revision", "edited_in"])
         start_checks(change)
     record(actor, "secret.purged", prompt, records=count, releases=[r.number for r in tainted])
-    if connection.vendor == "sqlite":
-        enqueue(compact_job, tenant_id=actor.tenant_id, title="Clear a purged secret from the disk")
+    compact_soon(tenant_id=actor.tenant_id, title="Clear a purged secret from the disk")
     return count + len(tainted)
-
-
-def compact_job(job: Job) -> None:
-    """SQLite leaves old copies of rows in its log and in its pages' unused space."""
-    if not compact():
-        raise PostponedError("It waits for a long read, such as a backup, to end.")
 
 
 def keys_holding(prompt: Prompt, secret: str) -> int:

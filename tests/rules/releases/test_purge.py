@@ -54,6 +54,25 @@ def test_a_purged_secret_is_in_no_byte_of_the_file_once_readers_end(flow, leaked
     assert bytes_in(settings.DATA_DIR).count(SECRET.lower().encode()) == 0
 
 
+@sqlite_only
+@pytest.mark.django_db(transaction=True)
+def test_the_file_is_rewritten_once_though_a_reader_arrives_meanwhile(flow, leaked):
+    rewrites = []
+
+    def read_beside_vacuum(execute, sql, *rest):
+        if sql == "VACUUM":
+            rewrites.append(sql)
+            reader.executescript("BEGIN; SELECT count(*) FROM governance_job")
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(read_beside_vacuum):
+        with closing(sqlite3.connect(connection.settings_dict["NAME"])) as reader:
+            ok(flow.admin.post(f"{flow.path}/purge", {"secret": SECRET}))
+        run(Job.objects.get(state=Job.State.QUEUED).pk)
+    assert len(rewrites) == 1
+    assert not Job.objects.exclude(state=Job.State.DONE).exists()
+
+
 def test_production_goes_on_with_a_clean_copy(flow, leaked):
     assert SECRET in flow.bundle()["resident"]["text"]
     ok(flow.admin.post(f"{flow.path}/purge", {"secret": SECRET}))
