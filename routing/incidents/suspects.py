@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from django.db.models import F, Max
 
-from charter_client.catalogue import RESIDENT_LAYERS
+from charter_client.catalogue import Rule
 from routing.incidents.models import Incident, Search
 from rules.models import Move, Release, Review
-from rules.releases.provenance import rules_as_released
+from rules.releases.provenance import rows_as_released
 
 RELEASES_SHOWN = 3
 
@@ -50,44 +49,52 @@ def suspects(incident: Incident) -> list[Suspect]:
     """The rules that were or may have been loaded, the most recently written first."""
     search = search_of(incident)
     known = {*(incident.loaded or ()), *(search.loaded if search else ())}
-    released = rules_as_released(incident.release) + _issued_later(incident)
-    rules = [rule for rule in released if rule["layer"] != "L4" or rule["key"] in known]
-    changes = {rule["written_in"] for rule in rules}
+    release = incident.release
+    if known:
+        rules = [rule for rule in release.catalogue.rules if rule.key in known]
+    else:
+        rules = [rule for rule in release.catalogue.rules if rule.layer != "L4"]
+    found = _traced(rules, release, all_loaded=bool(known)) + _issued_later(incident)
+    return sorted(found, key=lambda suspect: suspect.written_at, reverse=True)
+
+
+def _traced(rules: list[Rule], release: Release, *, all_loaded: bool) -> list[Suspect]:
+    rows = rows_as_released(release).values_list("key", "owner__user__username", "written_in")
+    origins = {key: (owner, change) for key, owner, change in rows}
+    changes = {origins[rule.key][1] for rule in rules}
     approvers = _approvers(changes)
     made = Release.objects.filter(change__in=changes).values_list("change", "created_at")
     written_at = dict(made)
 
-    def loaded(rule: dict[str, Any]) -> bool | None:
-        if known:
-            return rule["key"] in known
-        return True if rule["layer"] in RESIDENT_LAYERS else None
-
-    found = [
-        Suspect(
-            **{name: rule[name] for name in ("key", "body", "priority", "owner")},
-            change=rule["written_in"],
-            written_at=written_at[rule["written_in"]],
-            approvers=approvers[rule["written_in"]],
-            loaded=loaded(rule),
+    def suspect(rule: Rule, owner: str, change: int) -> Suspect:
+        return Suspect(
+            key=rule.key,
+            body=rule.body,
+            priority=rule.priority,
+            owner=owner,
+            change=change,
+            written_at=written_at[change],
+            approvers=approvers[change],
+            loaded=all_loaded or rule.resident or None,
         )
-        for rule in rules
-        if loaded(rule) is not False
-    ]
-    return sorted(found, key=lambda suspect: suspect.written_at, reverse=True)
+
+    return [suspect(rule, *origins[rule.key]) for rule in rules]
 
 
-def _issued_later(incident: Incident) -> list[dict[str, Any]]:
+def _issued_later(incident: Incident) -> list[Suspect]:
     """The safety rules that a pinned conversation got from an environment that had moved on."""
     keys = set(incident.loaded or ()).difference(incident.release.catalogue.rules_by_key)
     if not keys:
         return []
     moves = Move.objects.filter(environment__prompt=incident.prompt, at__lte=incident.occurred_at)
     live = moves.order_by().values("environment").annotate(last=Max("pk")).values("last")
-    found: dict[str, dict[str, Any]] = {}
+    found: list[Suspect] = []
     # Oldest first, as production trails staging.
     for move in Move.objects.filter(pk__in=live).order_by("release__number"):
-        found = {r["key"]: r for r in rules_as_released(move.release) if r["key"] in keys} | found
-    return list(found.values())
+        if rules := [rule for rule in move.release.catalogue.rules if rule.key in keys]:
+            found += _traced(rules, move.release, all_loaded=True)
+            keys.difference_update(rule.key for rule in rules)
+    return found
 
 
 def recent_changes(incident: Incident) -> list[RecentChange]:

@@ -62,7 +62,7 @@ class ReleaseContent(models.Model):
         return f"Content of {self.release}"
 
 
-@cache_up_to(50 * MILLION, lambda stored, *_: stored[1])
+@cache_up_to(30 * MILLION, lambda stored, *_: stored[1])
 def _catalogue(release_id: int, written_at: datetime) -> tuple[Catalogue, int]:
     """With its length as JSON."""
     text = ReleaseContent.objects.values_list("catalogue", flat=True).get(pk=release_id)

@@ -2,19 +2,24 @@
 
 from typing import Any
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from rules.models import Change, Move, Release, Review, Rule
 from rules.models.releases import PRODUCTION
 from rules.review.gate import Gate
 
 
-def rules_as_released(release: Release) -> list[dict[str, Any]]:
-    """Each rule's fields, with its stewardship as it was then and the change that last wrote it."""
+def rows_as_released(release: Release) -> QuerySet[Any]:
+    """Each rule's entry in the history when the release was made."""
     until = release.change.ended_at or release.created_at
     history = Rule.history.filter(prompt=release.prompt_id, history_date__lte=until)
     latest = history.order_by().values("id").annotate(last=Max("history_id")).values("last")
-    rows = Rule.history.filter(history_id__in=latest).values(
+    return Rule.history.filter(history_id__in=latest).order_by()
+
+
+def rules_as_released(release: Release) -> list[dict[str, Any]]:
+    """Each rule's fields, with its stewardship as it was then and the change that last wrote it."""
+    rows = rows_as_released(release).values(
         "key", "owner__user__username", "introduced_on", "review_on", "verification", "written_in"
     )
     stewardship = {row["key"]: {"owner": row.pop("owner__user__username"), **row} for row in rows}
