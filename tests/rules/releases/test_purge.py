@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -23,7 +24,9 @@ def tables_holding(text):
 
 
 @pytest.fixture
-def leaked(flow):
+def leaked(flow, settings):
+    # An earlier test's snapshots outlive its database, and may hold the same secret.
+    shutil.rmtree(settings.DATA_DIR / "records", ignore_errors=True)
     flow.ship(add("tone"))
     change = flow.propose(add("orders", LEAK))
     assert SECRET not in str(change)
