@@ -15,7 +15,11 @@ def test_the_main_pages_are_accessible_and_fit_a_phone_in_both_themes(flow, team
     flow.ship(add("refunds", "Always offer a refund."), add("time", "Today is 2024-05-15."))
     flow.ship(edit("refunds", body="Always offer a full refund."))
     change = flow.propose(add("no-refunds", "Never offer a full refund."))
-    page = open_page(team.pages("reviewer"), viewport={"width": 390, "height": 800})
+    reviewer = team.pages("reviewer")
+    # The first visit starts the checks, and a page that waits for them reloads itself.
+    reviewer.get("/prompts/support/health/")
+    assert "every 700ms" not in reviewer.get("/prompts/support/health/").text
+    page = open_page(reviewer, viewport={"width": 390, "height": 800})
     axe = Axe()
     for path in [*PAGES, f"/changes/{change['id']}/"]:
         page.goto(path)
